@@ -1,0 +1,140 @@
+// Package mode decides whether a folder may be synced, and whether it is a
+// project, a vault or a parent of vaults.
+package mode
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Mode says which files a sync keeps.
+type Mode string
+
+// The modes.
+const (
+	Project      Mode = "project"
+	Vault        Mode = "vault"
+	Orchestrator Mode = "orchestrator" // a parent of vaults; nothing is written inside them
+)
+
+// Place is the folder that a sync works on.
+type Place struct {
+	Mode   Mode     `json:"mode"`
+	Root   string   `json:"root"`             // the nearest enclosing folder that shows the mode
+	Vaults []string `json:"vaults,omitempty"` // an orchestrator's vaults, by folder name
+}
+
+// Nudge is the line that ends an orchestrator's report, and "" in other modes.
+func (p Place) Nudge() string {
+	if p.Mode != Orchestrator {
+		return ""
+	}
+	name := "<vault-name>"
+	if len(p.Vaults) == 1 {
+		name = p.Vaults[0]
+	}
+	return "Run /sync inside " + name + "/ to update that vault's daily log."
+}
+
+// Refusal is the guard's answer for a folder that is no project. Its text is
+// printed as it is, with no prefix.
+type Refusal struct{ Dir string }
+
+func (r *Refusal) Error() string {
+	return fmt.Sprintf("/sync refuses to run here. cwd=%s is not a project.\n"+
+		"cd into a project directory (something with a .git, package manifest, or vault SOUL.md) and re-run.", r.Dir)
+}
+
+// Known is what the user has said about folders, beyond what their files show.
+type Known struct {
+	Home     string
+	Vault    string   // the vault in use, whatever its layout; may be ""
+	Projects []string // registered roots, which need no manifest
+}
+
+// Detect finds the place that holds the absolute path dir, or returns a *Refusal.
+func Detect(dir string, known Known) (Place, error) {
+	home, vault := resolve(known.Home), resolve(known.Vault)
+	// The search ends below the home and system folders: a dotfiles repository
+	// does not make a project of ~/Downloads.
+	for at := resolve(dir); !offLimits(at, home); at = filepath.Dir(at) {
+		if at == vault || has(at, "SOUL.md") && has(at, "HEARTBEAT.md") && has(at, "daily") {
+			return Place{Mode: Vault, Root: at}, nil
+		}
+		entries, _ := os.ReadDir(at) // an unreadable folder shows no signal
+		if vaults := childVaults(at, entries); len(vaults) > 0 {
+			return Place{Mode: Orchestrator, Root: at, Vaults: vaults}, nil
+		}
+		if slices.Contains(known.Projects, at) || slices.ContainsFunc(entries, marksProject) {
+			return Place{Mode: Project, Root: at}, nil
+		}
+	}
+	return Place{}, &Refusal{Dir: dir}
+}
+
+// OffLimits reports whether dir is the home folder, one above it or a system
+// folder. None of them can be a project or a vault, whatever it holds.
+func OffLimits(dir, home string) bool {
+	return offLimits(resolve(dir), resolve(home))
+}
+
+func offLimits(dir, home string) bool {
+	if dir == filepath.Dir(dir) || strings.HasPrefix(home+"/", dir+"/") {
+		return true
+	}
+	// macOS keeps /tmp, /etc and /var under /private.
+	switch strings.TrimPrefix(dir, "/private") {
+	case "", "/tmp", "/etc", "/var", "/var/tmp", "/opt", "/usr", "/usr/local", "/usr/bin", "/usr/sbin", "/usr/lib",
+		"/bin", "/sbin", "/lib", "/boot", "/dev", "/proc", "/sys", "/run", "/srv", "/mnt", "/media", "/home", "/root",
+		"/Users", "/Volumes", "/Applications", "/Library", "/System":
+		return true
+	}
+	return false
+}
+
+func marksProject(entry os.DirEntry) bool {
+	switch entry.Name() {
+	case ".git", ".hg", ".jj", ".svn", "SOUL.md", "package.json", "deno.json", "deno.jsonc", "pyproject.toml", "setup.py",
+		"setup.cfg", "requirements.txt", "Pipfile", "Cargo.toml", "go.mod", "go.work", "Gemfile", "pom.xml", "build.gradle",
+		"build.gradle.kts", "build.sbt", "composer.json", "mix.exs", "rebar.config", "pubspec.yaml", "Package.swift",
+		"CMakeLists.txt", "meson.build", "Makefile", "MODULE.bazel", "build.zig", "deps.edn", "project.clj", "stack.yaml",
+		"dune-project", "Project.toml", "flake.nix":
+		return true
+	}
+	switch filepath.Ext(entry.Name()) {
+	case ".sln", ".csproj", ".fsproj", ".cabal", ".gemspec", ".xcodeproj", ".Rproj":
+		return true
+	}
+	return false
+}
+
+func childVaults(dir string, entries []os.DirEntry) []string {
+	if !strings.Contains(strings.ToLower(dir)+"/", "/vaults/") {
+		return nil
+	}
+	var vaults []string
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() && has(filepath.Join(dir, entry.Name()), "SOUL.md") {
+			vaults = append(vaults, entry.Name())
+		}
+	}
+	return vaults
+}
+
+func has(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}
+
+func resolve(path string) string {
+	if path == "" {
+		return ""
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Clean(path)
+}
