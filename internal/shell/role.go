@@ -1,0 +1,276 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+const (
+	lookers = "ls cat head tail grep egrep fgrep rg ag find fd tree wc echo printf pwd which whereis type file stat du df " +
+		"sed awk cut sort uniq tr nl jq yq diff cmp comm less more bat column basename dirname realpath readlink " +
+		"date whoami id uname hostname ps pgrep lsof printenv env test [ sleep xxd od hexdump strings command " +
+		"shasum sha256sum md5sum md5 rev paste tac seq false"
+	formatters = "prettier black isort gofmt gofumpt goimports rustfmt clang-format shfmt stylua yapf autopep8 dprint " +
+		"swiftformat swift-format ktfmt scalafmt ormolu fourmolu nixfmt alejandra taplo php-cs-fixer pint oxfmt ocamlformat"
+	linters = "eslint oxlint stylelint biome ruff flake8 pylint bandit golangci-lint staticcheck revive rubocop standardrb " +
+		"brakeman shellcheck hadolint yamllint markdownlint markdownlint-cli2 actionlint clang-tidy cppcheck swiftlint " +
+		"ktlint detekt phpcs hlint luacheck tflint sqlfluff codespell knip govulncheck ansible-lint"
+	typecheckers = "tsc tsgo vue-tsc svelte-check mypy pyright basedpyright pyrefly ty phpstan psalm srb"
+	testers      = "pytest py.test unittest jest vitest mocha ava rspec phpunit pest ctest bats gotestsum ginkgo busted karma behave"
+	builders     = "gcc g++ clang clang++ cc rustc javac kotlinc cmake meson webpack esbuild rollup tsup protoc sphinx-build"
+
+	// taskRunners take the names of the project's own tasks.
+	taskRunners = "make gmake just task rake gradle gradlew mvn mvnw sbt ninja poe invoke mage lein tox nox xcodebuild"
+	// toolchains have a subcommand that says what they do.
+	toolchains = "go cargo dotnet swift flutter dart mix zig deno bazel bazelisk stack cabal dune composer bundle rails " +
+		"mise turbo nx ng next vite astro nuxt playwright cypress terraform tofu helm kubectl docker docker-compose podman " +
+		"uv pip poetry pipenv pdm hatch conda gem brew apt apt-get pod prisma alembic pre-commit prek lefthook forge buf " +
+		"mkdocs hugo nix rustup gleam wrangler vercel fly supabase expo tauri"
+	runnerFlags = managerFlags + " -f --file -pl -x -P --justfile -scheme -project -workspace -destination " +
+		"-configuration -sdk -derivedDataPath --tests --profile"
+)
+
+// toolRole is the role of a program that has only one.
+func toolRole(program string) Role {
+	switch {
+	case in(program, formatters):
+		return Format
+	case in(program, linters):
+		return Lint
+	case in(program, typecheckers):
+		return Typecheck
+	case in(program, testers):
+		return Test
+	case in(program, builders):
+		return Build
+	}
+	return ""
+}
+
+// taskRole reads the role of a task or script from the words of its name. The
+// first word that tells decides: "lint:tests" lints, and "test:build" tests.
+func taskRole(name string) Role {
+	role := Other
+	for _, word := range nameWords(name) {
+		switch {
+		case in(word, "fmt format formatting prettier spotless") || in(word, formatters):
+			return Format
+		case in(word, "typecheck typechecks types typing type dialyzer") || in(word, typecheckers):
+			return Typecheck
+		case in(word, "lint lints linter clippy vet credo analyze checkstyle") || in(word, linters):
+			return Lint
+		case in(word, "test tests spec specs e2e coverage cov nextest unit integration smoke runtest") || in(word, testers):
+			return Test
+		case in(word, "build compile assemble bundle codegen generate gen"):
+			return Build
+		case in(word, "install setup bootstrap deps"):
+			return Install
+		case in(word, "dev start serve server run preview up"):
+			role = Run // unless a later word tells more, as in "run-tests"
+		case in(word, "check checks verify validate ci precommit preflight qa quality"):
+			role = Verify
+		}
+	}
+	return role
+}
+
+// classify fills in what a step runs, what for, and at what risk.
+func classify(step *Step, values []string) {
+	step.Program, step.Args = programName(values[0]), values[1:]
+	task := ""
+	program, args := step.Program, step.Args
+	switch {
+	case in(program, "git gh"):
+		task, step.Role = versionControl(program, args)
+	case in(program, lookers):
+		step.Role = Look
+	case toolRole(program) != "":
+		task, step.Role = singleTool(program, args)
+	case in(program, nodeManagers):
+		task, step.Role = nodeTask(program, args)
+	case in(program, taskRunners):
+		task, step.Role = runnerTasks(program, args)
+	case in(program, toolchains):
+		task, step.Role = subcommand(program, args)
+	case in(program, shells) || in(program, interpreters):
+		task, step.Role = script(args)
+	case strings.Contains(values[0], "/"):
+		task, step.Role = script(values)
+		program = ""
+	default:
+		step.Role = Other
+		if sub, _ := first(args); isPlainWord(sub) && !in(program, fileTools) {
+			task = sub
+		}
+	}
+	step.Name = strings.TrimSpace(program + " " + task)
+	asksOnly := anyIn(args, "--help --version") || in(task, "version help")
+	step.Risk = max(step.Risk, risk(step, values[0], task))
+	switch {
+	case asksOnly:
+		step.Role = Look
+	case step.Role == Look && changesFiles(program, args):
+		step.Role = Other
+	}
+}
+
+// isPlainWord reports whether word could be a subcommand.
+func isPlainWord(word string) bool {
+	return word != "" && !isFlag(word) && !strings.ContainsFunc(word, func(r rune) bool {
+		return (r < 'a' || r > 'z') && r != '-' && r != ':' && r != '_'
+	})
+}
+
+func singleTool(program string, args []string) (string, Role) {
+	sub, _ := first(args)
+	switch {
+	case in(sub, "format fmt"):
+		return sub, Format
+	case in(sub, "version help linters rule config cache clean init migrate"):
+		return sub, Other
+	}
+	return "", toolRole(program)
+}
+
+func nodeTask(program string, args []string) (string, Role) {
+	sub, rest := first(skipFlags(args, managerFlags+" -w"))
+	if program == "pnpm" { // whose -w takes no value
+		sub, rest = first(skipFlags(args, managerFlags))
+	}
+	if sub == "workspace" && len(rest) > 1 {
+		sub, rest = first(rest[1:])
+	}
+	switch {
+	case in(sub, "install i ci add remove uninstall update upgrade link"), sub == "" && program == "yarn":
+		return sub, Install
+	case in(sub, "ls list view info why outdated audit"):
+		return sub, Other
+	case sub == "t":
+		sub = "test"
+	case in(sub, "run run-script"):
+		sub, rest = first(skipFlags(rest, managerFlags))
+		if program == "npm" && sub != "test" {
+			return "run " + sub, taskRole(sub)
+		}
+	}
+	if path.Ext(sub) != "" && !strings.Contains(sub, ":") {
+		return script(append([]string{sub}, rest...))
+	}
+	return sub, taskRole(sub)
+}
+
+// runnerTasks names all the tasks of one call, such as `make fmt lint`.
+func runnerTasks(program string, args []string) (string, Role) {
+	var tasks []string
+	var roles []Role
+	for rest := args; ; {
+		var task string
+		if task, rest = first(skipFlags(rest, runnerFlags)); task == "" {
+			break
+		}
+		if isAssignment(task) || strings.Trim(task, "0123456789") == "" {
+			continue
+		}
+		tasks = append(tasks, task)
+		role := taskRole(task)
+		if in(program, "mvn mvnw") && task == "package" || task == "all" {
+			role = Build
+		}
+		if task != "clean" && !slices.Contains(roles, role) {
+			roles = append(roles, role)
+		}
+		if in(program, "just task poe invoke") { // what follows are the task's arguments
+			break
+		}
+	}
+	switch {
+	case len(tasks) == 0 && in(program, "tox nox"):
+		return "", Test
+	case len(tasks) == 0 && in(program, "make gmake ninja xcodebuild"):
+		return "", Build
+	case len(roles) == 1:
+		return join(tasks), roles[0]
+	case len(roles) > 1 && !slices.ContainsFunc(roles, func(r Role) bool { return !r.IsCheck() }):
+		return join(tasks), Verify
+	}
+	return join(tasks), Other
+}
+
+func subcommand(program string, args []string) (string, Role) {
+	sub, rest := first(skipFlags(args, runnerFlags))
+	next, _ := first(skipFlags(rest, runnerFlags))
+	switch {
+	case in(program, "pre-commit prek lefthook") && sub == "run":
+		return sub, Lint
+	case program == "cypress" && sub == "run":
+		return sub, Test
+	case in(program, "cargo deno gleam astro") && sub == "check":
+		return sub, Typecheck
+	case in(program, "mise turbo nx composer hatch") && in(sub, "run r run-script"):
+		return "run " + next, taskRole(next)
+	case in(program, "mise turbo") && taskRole(sub).IsCheck():
+		return "run " + sub, taskRole(sub)
+	case program == "deno" && sub == "task", program == "cargo" && in(sub, "xtask make"),
+		program == "zig" && sub == "build" && isPlainWord(next):
+		return sub + " " + next, taskRole(next)
+	case in(sub, "compose mod pip pub tool") && next != "":
+		if sub == "compose" || sub == "tool" {
+			return sub + " " + next, Other
+		}
+		return sub + " " + next, Install
+	case in(sub, "add get sync restore fetch require update deps.get"):
+		return sub, Install
+	case in(sub, "doc list env tree metadata ps logs show tasks"):
+		return sub, Look
+	case in(sub, "generate gen g") && !in(program, "go buf prisma"): // scaffolds new code
+		return sub, Other
+	}
+	return sub, taskRole(sub)
+}
+
+// script names a script by its path, and by the subcommand that it is given.
+// Only a file of the project counts as a check: a scratch file is just run.
+func script(args []string) (string, Role) {
+	if flag, _ := first(args); flag == "--test" {
+		return flag, Test
+	}
+	file, rest := first(args)
+	if isFlag(file) || file == "" {
+		return file, Run
+	}
+	name, role := path.Clean(file), taskRole(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	if sub, _ := first(rest); isPlainWord(sub) && !role.IsCheck() {
+		name, role = name+" "+sub, taskRole(sub)
+	}
+	if !inProject(file) || role == Other {
+		role = Run
+	}
+	return name, role
+}
+
+func inProject(file string) bool {
+	return !strings.ContainsAny(file[:1], "/~$") && !strings.HasPrefix(path.Clean(file), "..")
+}
+
+func versionControl(program string, args []string) (string, Role) {
+	sub, rest := first(skipFlags(args, "-C -c --git-dir --work-tree -R --repo"))
+	next, _ := first(rest)
+	if program == "gh" {
+		if sub == "api" {
+			return sub, Other
+		}
+		if in(next, "view list diff checks status watch") || sub == "search" {
+			return sub + " " + next, Look
+		}
+		return strings.TrimSpace(sub + " " + next), VCS
+	}
+	lists := next == "" || in(next, "list show -a -r -v -vv -l --list --all --show-current --contains --get")
+	if in(sub, "status diff log show blame grep ls-files ls-tree rev-parse rev-list cat-file describe shortlog "+
+		"merge-base show-ref for-each-ref check-ignore diff-tree name-rev") ||
+		in(sub, "branch tag remote config worktree reflog") && lists && !anyIn(rest, "-d -D --delete -m -M -f expire") ||
+		sub == "stash" && in(next, "list show") {
+		return sub, Look
+	}
+	return sub, VCS
+}
