@@ -43,6 +43,7 @@ var inert = []string{
 	"-c", "diff.autoRefreshIndex=false",
 	"-c", "core.quotePath=false",
 	"-c", "color.ui=false",
+	"-c", "protocol.allow=never", // for a git too old to know GIT_NO_LAZY_FETCH
 }
 
 // repoVariables would override the folder we ask about, as they do inside a git hook.

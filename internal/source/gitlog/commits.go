@@ -1,0 +1,150 @@
+package gitlog
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/git"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
+)
+
+const (
+	maxCommits = 10_000 // per read, newest first
+	maxPaths   = 40
+	maxSubject = 300
+	maxBody    = 1000
+)
+
+// commit is one commit as git log prints it.
+type commit struct {
+	hash, tree          string
+	parents             []string
+	author, email       string
+	authored, committed int64
+	subject, body       string
+	paths               []string // the first maxPaths
+	changed             int
+}
+
+// A record starts with an empty field, which no path can be. Paths follow it.
+const (
+	commitFormat = "--format=%x00%H%x00%T%x00%P%x00%aN%x00%ae%x00%at%x00%ct%x00%s%x00%b"
+	commitFields = 9
+)
+
+// revisions is git's --stdin form of "reachable from these but not from those".
+func revisions(from, not []string) []byte {
+	var text []byte
+	for _, hash := range from {
+		text = append(text, hash+"\n"...)
+	}
+	for _, hash := range not {
+		text = append(text, "^"+hash+"\n"...)
+	}
+	return text
+}
+
+// readLog lists commits, newest first. If git fails midway, it returns those
+// that were printed along with the error.
+func readLog(ctx context.Context, root string, revs []byte, options ...string) ([]*commit, error) {
+	out, err := git.RunWithInput(ctx, root, revs, slices.Concat([]string{
+		"log", "-z", commitFormat, "--encoding=UTF-8", "--max-count=" + strconv.Itoa(maxCommits), "--ignore-missing", "--stdin",
+	}, options)...)
+	return parseLog(string(out)), err
+}
+
+// readChanges is readLog with each commit's paths below root. It reads names
+// only, as finding renames or counting lines would need blobs that a partial
+// clone lacks.
+func readChanges(ctx context.Context, root string, subfolder bool, revs []byte, options ...string) ([]*commit, error) {
+	diff := slices.Concat(options, []string{"--name-only", "--no-renames", "--root", "--diff-merges=first-parent", "--no-ext-diff", "--no-textconv"})
+	if subfolder {
+		// Every commit is listed, so that parents can be followed past those that touch nothing here.
+		diff = append(diff, "--relative", "--no-follow", "--full-history", "--sparse", "--", ".")
+	}
+	detailed, err := readLog(ctx, root, revs, diff...)
+	if !lacksObjects(err) {
+		return detailed, err
+	}
+	// A treeless clone has commits whose paths cannot be known without a fetch.
+	commits, err := readLog(ctx, root, revs, options...)
+	known := byHash(detailed)
+	for i, c := range commits {
+		if known[c.hash] != nil {
+			commits[i] = known[c.hash]
+		}
+	}
+	return commits, err
+}
+
+func lacksObjects(err error) bool {
+	var failure *git.Error
+	return errors.As(err, &failure) && (strings.Contains(failure.Stderr, "promisor") || strings.Contains(failure.Stderr, "unable to read tree"))
+}
+
+func parseLog(out string) []*commit {
+	var commits []*commit
+	next := func() (field string) {
+		field, out, _ = strings.Cut(out, "\x00")
+		return field
+	}
+	for out != "" {
+		field := next()
+		if field == "" {
+			var f [commitFields]string
+			for i := range f {
+				f[i] = next()
+			}
+			c := &commit{hash: f[0], tree: f[1], parents: strings.Fields(f[2]), author: f[3], email: f[4], subject: f[7], body: f[8]}
+			c.authored, _ = strconv.ParseInt(f[5], 10, 64) // git prints a broken date as nothing
+			c.committed, _ = strconv.ParseInt(f[6], 10, 64)
+			if c.hash != "" {
+				commits = append(commits, c)
+			}
+			out = strings.TrimPrefix(out, "\n") // parts the message from the paths
+		} else if len(commits) > 0 {
+			c := commits[len(commits)-1]
+			if c.changed++; c.changed <= maxPaths {
+				c.paths = append(c.paths, field)
+			}
+		}
+	}
+	return commits
+}
+
+func byHash(commits []*commit) map[string]*commit {
+	index := make(map[string]*commit, len(commits))
+	for _, c := range commits {
+		index[c.hash] = c
+	}
+	return index
+}
+
+func (c *commit) event() event.Event {
+	return event.Event{
+		ID: c.hash, Time: time.Unix(c.committed, 0), Source: event.Git, Kind: event.Commit,
+		Summary: clean(c.subject, maxSubject), Detail: clean(c.body, maxBody), Author: clean(c.author, maxSubject),
+		Items: c.parents, Paths: c.paths, Count: c.changed, Machine: c.byBot(),
+	}
+}
+
+// clean redacts before it clips, since half a secret is no longer recognised.
+func clean(text string, limit int) string {
+	text = strings.TrimSpace(redact.String(text))
+	if len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return strings.ToValidUTF8(text, "")
+}
+
+func (c *commit) byBot() bool {
+	name := strings.ToLower(c.author)
+	return strings.Contains(c.email, "[bot]@") || strings.HasPrefix(c.email, "bot@") ||
+		strings.HasSuffix(name, "[bot]") || strings.HasSuffix(name, "-bot") || strings.HasSuffix(name, " bot") ||
+		slices.Contains([]string{"dependabot", "renovate", "github-actions", "github actions", "github action"}, name)
+}
