@@ -1,0 +1,67 @@
+// Package markdown reads the structure of Markdown files as offsets into
+// their text, and quotes users' text so that it stays text.
+package markdown
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxFileSize is the largest document that is read or edited.
+const MaxFileSize = 16 << 20
+
+// BOM is the byte order mark that some editors put first in a file.
+const BOM = "\ufeff"
+
+var (
+	// ErrTooLarge means that a file is past MaxFileSize.
+	ErrTooLarge = errors.New("larger than the limit of 16 MiB")
+	// ErrNotFile means that a path names a folder, a pipe or a device.
+	ErrNotFile = errors.New("not a regular file")
+)
+
+// Decode turns a file's bytes into text: UTF-8, or what its BOM announces.
+// The BOM is dropped; line ends stay as they are.
+func Decode(data []byte) string {
+	// These decoders replace what is malformed, and never fail.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return string(text)
+}
+
+// ReadFile reads and decodes a document. Errors name the file.
+func ReadFile(path string) (string, error) {
+	// Without O_NONBLOCK, opening a named pipe waits for its writer.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := ReadAll(file)
+	return Decode(data), err
+}
+
+// ReadAll returns the bytes of an open regular file of at most MaxFileSize.
+func ReadAll(file *os.File) ([]byte, error) {
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, &fs.PathError{Op: "read", Path: file.Name(), Err: ErrNotFile}
+	case info.Size() > MaxFileSize:
+		return nil, fmt.Errorf("%s: %w", file.Name(), ErrTooLarge)
+	}
+	data := make([]byte, info.Size())
+	n, err := file.ReadAt(data, 0)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return data[:n], err
+}
