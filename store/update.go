@@ -1,0 +1,73 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// errUnchanged is how a write says that it found nothing to do. A transaction
+// in which all say so is rolled back, and no byte reaches the disk.
+var errUnchanged = errors.New("unchanged")
+
+type write struct {
+	apply func(*bolt.Tx) error
+	err   error
+}
+
+// update applies one write and returns once it is on disk. Writes that arrive
+// during a commit share the next one, and so its fsync. apply may run twice.
+func (s *Store) update(apply func(*bolt.Tx) error) error {
+	mine := &write{apply: apply}
+	s.queueMu.Lock()
+	s.queue = append(s.queue, mine)
+	s.queueMu.Unlock()
+
+	s.committing.Lock()
+	defer s.committing.Unlock()
+	s.queueMu.Lock()
+	group := s.queue
+	s.queue = nil
+	s.queueMu.Unlock()
+
+	switch {
+	case len(group) == 1:
+		group[0].err = s.commit(group)
+	case len(group) > 1 && s.commit(group) != nil:
+		// One bad write must not fail its neighbours.
+		for i, w := range group {
+			w.err = s.commit(group[i : i+1])
+		}
+	}
+	return mine.err
+}
+
+func (s *Store) commit(group []*write) error {
+	return s.guard(func() error {
+		err := s.db.Update(func(tx *bolt.Tx) error {
+			result := errUnchanged
+			for _, w := range group {
+				switch err := w.apply(tx); {
+				case err == nil:
+					result = nil
+				case !errors.Is(err, errUnchanged):
+					return err
+				}
+			}
+			return result
+		})
+		if err == nil || errors.Is(err, errUnchanged) {
+			return nil
+		}
+		return fmt.Errorf("write %s: %w", s.path, err)
+	})
+}
+
+// unchangedUnless is the result of a write that did or did not change something.
+func unchangedUnless(changed bool, err error) error {
+	if err == nil && !changed {
+		return errUnchanged
+	}
+	return err
+}
