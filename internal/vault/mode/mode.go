@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
 // Mode says which files a sync keeps.
@@ -57,10 +59,10 @@ type Known struct {
 
 // Detect finds the place that holds the absolute path dir, or returns a *Refusal.
 func Detect(dir string, known Known) (Place, error) {
-	home, vault := resolve(known.Home), resolve(known.Vault)
+	home, vault := project.Resolve(known.Home), project.Resolve(known.Vault)
 	// The search ends below the home and system folders: a dotfiles repository
 	// does not make a project of ~/Downloads.
-	for at := resolve(dir); !offLimits(at, home); at = filepath.Dir(at) {
+	for at := project.Resolve(dir); !project.OffLimits(at, home); at = filepath.Dir(at) {
 		if at == vault || has(at, "SOUL.md") && has(at, "HEARTBEAT.md") && has(at, "daily") {
 			return Place{Mode: Vault, Root: at}, nil
 		}
@@ -68,47 +70,11 @@ func Detect(dir string, known Known) (Place, error) {
 		if vaults := childVaults(at, entries); len(vaults) > 0 {
 			return Place{Mode: Orchestrator, Root: at, Vaults: vaults}, nil
 		}
-		if slices.Contains(known.Projects, at) || slices.ContainsFunc(entries, marksProject) {
+		if slices.Contains(known.Projects, at) || project.Marked(entries) {
 			return Place{Mode: Project, Root: at}, nil
 		}
 	}
 	return Place{}, &Refusal{Dir: dir}
-}
-
-// OffLimits reports whether dir is the home folder, one above it or a system
-// folder. None of them can be a project or a vault, whatever it holds.
-func OffLimits(dir, home string) bool {
-	return offLimits(resolve(dir), resolve(home))
-}
-
-func offLimits(dir, home string) bool {
-	if dir == filepath.Dir(dir) || strings.HasPrefix(home+"/", dir+"/") {
-		return true
-	}
-	// macOS keeps /tmp, /etc and /var under /private.
-	switch strings.TrimPrefix(dir, "/private") {
-	case "", "/tmp", "/etc", "/var", "/var/tmp", "/opt", "/usr", "/usr/local", "/usr/bin", "/usr/sbin", "/usr/lib",
-		"/bin", "/sbin", "/lib", "/boot", "/dev", "/proc", "/sys", "/run", "/srv", "/mnt", "/media", "/home", "/root",
-		"/Users", "/Volumes", "/Applications", "/Library", "/System":
-		return true
-	}
-	return false
-}
-
-func marksProject(entry os.DirEntry) bool {
-	switch entry.Name() {
-	case ".git", ".hg", ".jj", ".svn", "SOUL.md", "package.json", "deno.json", "deno.jsonc", "pyproject.toml", "setup.py",
-		"setup.cfg", "requirements.txt", "Pipfile", "Cargo.toml", "go.mod", "go.work", "Gemfile", "pom.xml", "build.gradle",
-		"build.gradle.kts", "build.sbt", "composer.json", "mix.exs", "rebar.config", "pubspec.yaml", "Package.swift",
-		"CMakeLists.txt", "meson.build", "Makefile", "MODULE.bazel", "build.zig", "deps.edn", "project.clj", "stack.yaml",
-		"dune-project", "Project.toml", "flake.nix":
-		return true
-	}
-	switch filepath.Ext(entry.Name()) {
-	case ".sln", ".csproj", ".fsproj", ".cabal", ".gemspec", ".xcodeproj", ".Rproj":
-		return true
-	}
-	return false
 }
 
 func childVaults(dir string, entries []os.DirEntry) []string {
@@ -127,14 +93,4 @@ func childVaults(dir string, entries []os.DirEntry) []string {
 func has(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))
 	return err == nil
-}
-
-func resolve(path string) string {
-	if path == "" {
-		return ""
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Clean(path)
 }

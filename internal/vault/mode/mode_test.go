@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
 	"github.com/brainsyncd/brainsyncd/internal/vault/mode"
 )
@@ -62,7 +63,7 @@ func TestGuard(t *testing.T) {
 		}
 	}
 	for dir, want := range map[string]bool{"/": true, "/tmp": true, "/private/var": true, "/app": false, "/opt/tool": false} {
-		if got := mode.OffLimits(dir, home); got != want {
+		if got := project.OffLimits(dir, home); got != want {
 			t.Errorf("OffLimits(%s) = %v", dir, got)
 		}
 	}
