@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
@@ -76,8 +77,8 @@ func (n DailyNote) Initial() (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	text, err := readText(filepath.Join(n.vault.Root, name))
-	return n.day.expand(string(text)), err
+	text, err := markdown.ReadFile(filepath.Join(n.vault.Root, name))
+	return n.day.expand(text), err
 }
 
 // dailyFolder keeps an existing Daily/ from gaining a twin in lower case.

@@ -3,7 +3,6 @@
 package obsidian
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -14,8 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // Vault is a folder that Obsidian opens.
@@ -121,26 +119,17 @@ func (v Vault) disabled(file, plugin string) bool {
 // read leaves into as it is when the settings file is missing or empty.
 func (v Vault) read(name string, into any) error {
 	file := filepath.Join(v.config, name)
-	data, err := readText(file)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(data)) == 0 {
+	text, err := markdown.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(text) == "" {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, into); err != nil {
+	if err := json.Unmarshal([]byte(text), into); err != nil {
 		return fmt.Errorf("%s is not valid settings JSON: %w", file, err)
 	}
 	return nil
-}
-
-func readText(file string) ([]byte, error) {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return data, err
 }
 
 func exists(path string) bool {

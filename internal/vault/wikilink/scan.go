@@ -4,6 +4,8 @@ package wikilink
 import (
 	"net/url"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // Link is one wikilink, embed or relative Markdown link.
@@ -27,37 +29,18 @@ type Note struct {
 // Scan reads a note in one pass, leaving out code and HTML comments.
 func Scan(text string) Note {
 	var s scanner
-	body := strings.TrimPrefix(text, "\ufeff")
-	if front, rest, ok := cutFrontMatter(body); ok {
-		s.FrontMatter, body, s.line = front, rest, 1
-		for line := range strings.Lines(front) {
-			s.line++
-			s.property(line)
-		}
+	front, body := markdown.SplitFrontMatter(text)
+	s.FrontMatter, s.line = front, 1
+	for line := range strings.Lines(front) {
 		s.line++
+		s.property(line)
 	}
+	s.line = strings.Count(text[:len(text)-len(body)], "\n")
 	for line := range strings.Lines(body) {
 		s.line++
 		s.body(strings.TrimRight(line, " \t\r\n"))
 	}
 	return s.Note
-}
-
-func cutFrontMatter(text string) (front, body string, ok bool) {
-	start, at := 0, 0
-	for line := range strings.Lines(text) {
-		dashes := strings.TrimRight(line, " \t\r\n") == "---"
-		switch {
-		case at == 0 && !dashes:
-			return "", "", false
-		case at == 0:
-			start = len(line)
-		case dashes:
-			return text[start:at], text[at+len(line):], true
-		}
-		at += len(line)
-	}
-	return "", "", false
 }
 
 type scanner struct {

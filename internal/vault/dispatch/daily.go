@@ -1,0 +1,161 @@
+package dispatch
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/vault"
+	"github.com/brainsyncd/brainsyncd/internal/vault/obsidian"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
+)
+
+const clock = "15:04"
+
+// block is a sync heading and the labelled bullets right under it.
+type block struct {
+	time    string
+	heading writer.Span
+	bullets []markdown.Line
+}
+
+// findBlock returns the last block with the title.
+func findBlock(text, title string) (b block, found bool) {
+	open := false
+	for line := range markdown.Lines(text) {
+		stamp, ours := strings.CutSuffix(strings.TrimRight(line.Text, " \t"), ": "+title)
+		stamp, heading := strings.CutPrefix(stamp, "## ")
+		switch {
+		case line.Kind == markdown.Prose && ours && heading && isClock(stamp):
+			b, found, open = block{time: stamp, heading: writer.Span{Start: line.Start, End: line.End}}, true, true
+		case open && label(line.Text) != "":
+			b.bullets = append(b.bullets, line)
+		case !line.Blank() || len(b.bullets) > 0: // formatters put a blank line after a heading
+			open = false
+		}
+	}
+	return b, found
+}
+
+func isClock(text string) bool {
+	_, err := time.Parse(clock, text)
+	return err == nil && len(text) == len(clock)
+}
+
+func label(bullet string) string {
+	switch name, _, _ := strings.Cut(bullet, ": "); name {
+	case "- Active", "- Shipped", "- Decided", "- Noted":
+		return name
+	}
+	return ""
+}
+
+// dailyPlan writes a block as two parts, which tells its editors apart: another
+// machine moves the heading's time, while a person changes only the bullets.
+type dailyPlan struct {
+	target writer.Target
+	title  string
+	stamp  string
+	lines  []string
+	seed   string
+}
+
+// planBlock also reports whether this pass brings the day's newest evidence
+// from this machine for the first time.
+func planBlock(in Input, title string) (edits []writer.Edit, newest bool, err error) {
+	lines, latest := bullets(in.Digest, in.Now)
+	if len(lines) == 0 {
+		return nil, false, nil
+	}
+	note, err := obsidian.Daily(in.Vault, latest)
+	if err != nil {
+		return nil, false, err
+	}
+	text, err := vault.Read(in.Vault, note.Path)
+	if err != nil {
+		return nil, false, err
+	}
+	p := dailyPlan{target: writer.InVault(in.Vault, note.Path).For(in.Project.ID), title: title, stamp: latest.Format(clock), lines: lines}
+	if text == "" {
+		if p.seed, err = note.Initial(); err != nil {
+			return nil, false, err
+		}
+	}
+	state, err := in.States(p.heading(nil))
+	if err != nil {
+		return nil, false, err
+	}
+
+	found, exists := findBlock(text, title)
+	switch {
+	case !exists:
+		return []writer.Edit{p.heading(nil), p.body(len(lines), nil)}, state == writer.Absent, nil
+	case state == writer.Ours && (found.time <= p.stamp || found.time <= in.Now.Format(clock)):
+		edits, err = p.update(found, in.States)
+		return edits, false, err
+	case found.time < p.stamp:
+		return []writer.Edit{p.heading(writer.Any), p.body(p.superseded(found), writer.Any)}, true, nil
+	}
+	return nil, false, nil
+}
+
+// update keeps our own block current, unless a person has changed its bullets.
+// Any bullets after ours are someone else's.
+func (p dailyPlan) update(found block, states writer.States) ([]writer.Edit, error) {
+	for n := len(found.bullets); n > 0; n-- {
+		state, err := states(p.body(n, nil))
+		if err != nil {
+			return nil, err
+		}
+		if state == writer.Ours {
+			return []writer.Edit{p.heading(nil), p.body(n, nil)}, nil
+		}
+	}
+	return nil, nil
+}
+
+// superseded counts the leading bullets of another machine that ours replace.
+// What it shipped or decided stays, if we have nothing of that kind to say.
+func (p dailyPlan) superseded(found block) int {
+	for n, theirs := range found.bullets {
+		kind := label(theirs.Text)
+		if kind != "- Active" && !slices.ContainsFunc(p.lines, func(ours string) bool { return label(ours) == kind }) {
+			return n
+		}
+	}
+	return len(found.bullets)
+}
+
+func (p dailyPlan) heading(claim func(string) bool) writer.Edit {
+	return writer.Edit{Target: p.target, Change: writer.Part{
+		Key: p.title, Text: "## " + p.stamp + ": " + p.title + "\n", Create: true, Seed: p.seed, Passing: true, Claim: claim,
+		Find: func(text string) (writer.Span, bool) {
+			b, found := findBlock(text, p.title)
+			return b.heading, found
+		},
+	}}
+}
+
+// body puts our bullets in the place of the block's first n.
+func (p dailyPlan) body(n int, claim func(string) bool) writer.Edit {
+	part := writer.Part{Key: p.title + " bullets", Text: strings.Join(p.lines, ""), Passing: true, Claim: claim}
+	part.Find = func(text string) (writer.Span, bool) {
+		b, _ := findBlock(text, p.title)
+		if len(b.bullets) == 0 {
+			return writer.Span{}, false
+		}
+		first := b.bullets[0].Start
+		if n == 0 {
+			return writer.Span{Start: first, End: first}, true
+		}
+		return writer.Span{Start: first, End: b.bullets[min(n, len(b.bullets))-1].End}, true
+	}
+	part.Insert = func(text string) writer.Spot {
+		if b, found := findBlock(text, p.title); found {
+			return writer.Spot{At: b.heading.End}
+		}
+		return writer.AtEnd(text)
+	}
+	return writer.Edit{Target: p.target, Change: part}
+}
