@@ -24,6 +24,7 @@ type Digest struct {
 	Tree     *Tree     `json:"tree,omitempty"` // nil without git, and for a past date
 	Active   *Work     `json:"active,omitempty"`
 	Shipped  []Change  `json:"shipped,omitempty"`
+	Release  *Release  `json:"release,omitempty"`
 	Next     []Task    `json:"next,omitempty"` // the first few, in their order
 	Backlog  []Backlog `json:"backlog,omitempty"`
 	Sessions []Session `json:"sessions,omitempty"`
@@ -44,6 +45,8 @@ type Tree struct {
 	Default     string       `json:"default,omitempty"` // the branch that work ships to
 	Ahead       int          `json:"ahead,omitempty"`   // commits, against Default
 	Behind      int          `json:"behind,omitempty"`
+	Merged      bool         `json:"merged,omitempty"`    // the branch has landed, perhaps squashed
+	Unpushed    int          `json:"unpushed,omitempty"`  // commits, against the branch's upstream
 	Operation   string       `json:"operation,omitempty"` // a merge or rebase under way
 	Uncommitted []git.Change `json:"uncommitted,omitempty"`
 }
@@ -76,7 +79,7 @@ type Work struct {
 // Check is the result of a test, lint or build command.
 type Check struct {
 	Command string    `json:"command"`
-	Role    string    `json:"role"` // test, lint or build
+	Role    string    `json:"role"` // test, lint, typecheck or build; "checks" for several
 	Time    time.Time `json:"time"`
 	Failed  bool      `json:"failed,omitempty"`
 	Error   string    `json:"error,omitempty"`  // the line that names the failure
@@ -98,16 +101,26 @@ type Change struct {
 
 	// Routine marks folded dependency updates and other work by bots.
 	Routine bool `json:"routine,omitempty"`
+	Updates int  `json:"updates,omitempty"` // how many of those updated dependencies
+	// Noted marks a title that comes from a note.
+	Noted bool `json:"noted,omitempty"`
 	// Minor marks upkeep by a person: chores, formatting, CI, typos, releases.
 	Minor bool `json:"minor,omitempty"`
 }
 
+// Release is the newest tag.
+type Release struct {
+	Name string    `json:"name"`
+	Time time.Time `json:"time"`
+}
+
 // Task is something to do.
 type Task struct {
-	Text string `json:"text"`
-	File string `json:"file,omitempty"` // "" for a note
-	Line int    `json:"line,omitempty"`
-	Note string `json:"note,omitempty"` // the note's id
+	Text string    `json:"text"`
+	File string    `json:"file,omitempty"` // "" for a note
+	Line int       `json:"line,omitempty"`
+	Note string    `json:"note,omitempty"` // the note's id
+	Time time.Time `json:"time,omitzero"`  // when it was noted
 }
 
 // Backlog is the progress of one task file.

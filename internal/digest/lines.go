@@ -5,47 +5,74 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/notes"
 )
 
+// maxPhrase bounds each part of a one-line form, since a note may be a paragraph.
+const maxPhrase = 160
+
 // Line is the project's state in one line, and the time that it speaks of. It
-// is "" when nothing is active and no person has shipped anything.
+// is "" when nothing is active, and no person has shipped or decided anything.
 func (d *Digest) Line() (string, time.Time) {
 	if w := d.Active; w != nil {
-		return join("; ", w.Text, w.Check.Failing()), w.Touched
+		return join("; ", phrase(w.Text), w.Check.Failing()), w.Touched
 	}
-	last := d.LastShipped()
-	if last == nil {
-		return "", time.Time{}
+	var line string
+	var at time.Time
+	if last := d.LastShipped(); last != nil {
+		line, at = "shipped "+phrase(d.shippedOn(last.Time)[0].Title), last.Time
 	}
-	line := "shipped " + last.Title
-	if len(d.Next) > 0 {
-		line += "; next: " + d.Next[0].Text
+	if len(d.Decisions) > 0 && d.Decisions[0].Time.After(at) && !sameDay(d.Decisions[0].Time, at.In(d.Decisions[0].Time.Location())) {
+		line, at = "decided "+phrase(d.Decisions[0].Text), d.Decisions[0].Time
 	}
-	return line, d.LastActivity
+	if len(d.Next) > 0 && (line != "" || d.Next[0].Note != "") {
+		line, at = join("; ", line, "next: "+phrase(d.Next[0].Text)), latest(at, d.Next[0].Time)
+	}
+	return line, at
 }
 
 // Day returns at most three bullets, without their dashes, on the local day
 // that holds t, and the time of the latest evidence for them. A day without a
 // person's work has none.
-func (d *Digest) Day(t time.Time) (bullets []string, latest time.Time) {
+func (d *Digest) Day(t time.Time) (bullets []string, newest time.Time) {
 	add := func(at time.Time, bullet string) {
-		bullets = append(bullets, bullet)
-		if at.After(latest) {
-			latest = at
+		if len(bullets) < 3 {
+			bullets, newest = append(bullets, bullet), latest(newest, at)
 		}
 	}
 	if w := d.Active; w != nil && sameDay(w.Touched, t) {
-		add(w.Touched, "Active: "+w.Text+brackets(join(", ", code(w.Branch), w.Check.Failing())))
+		add(w.Touched, "Active: "+phrase(w.Text)+brackets(join(", ", markdown.Code(w.Branch), w.Check.Failing())))
 	}
-	shipped := slices.DeleteFunc(slices.Clone(d.Shipped), func(c Change) bool { return c.Routine || !sameDay(c.Time, t) })
-	if len(shipped) > 0 {
-		add(shipped[0].Time, "Shipped: "+shipped[0].Summary()+more(len(shipped)-1))
+	if shipped := d.shippedOn(t); len(shipped) > 0 {
+		last := slices.MaxFunc(shipped, func(a, b Change) int { return a.Time.Compare(b.Time) })
+		add(last.Time, "Shipped: "+shipped[0].Summary()+more(len(shipped)-1))
 	}
 	decided := slices.DeleteFunc(slices.Clone(d.Decisions), func(c Decision) bool { return !sameDay(c.Time, t) })
 	if len(decided) > 0 {
-		add(decided[0].Time, "Decided: "+decided[0].Text+more(len(decided)-1))
+		add(decided[0].Time, "Decided: "+phrase(decided[0].Text)+more(len(decided)-1))
 	}
-	return bullets, latest
+	noted := slices.Concat(d.OpenBugs(), d.Gotchas, d.Facts)
+	if noted = slices.DeleteFunc(noted, func(n notes.Note) bool { return !sameDay(n.Time, t) }); len(noted) > 0 {
+		add(noted[0].Time, "Noted: "+phrase(noted[0].Text)+more(len(noted)-1))
+	}
+	return bullets, newest
+}
+
+// shippedOn lists what people shipped on a day, with upkeep last.
+func (d *Digest) shippedOn(t time.Time) []Change {
+	var major, minor []Change
+	for _, c := range d.Shipped {
+		switch {
+		case c.Routine || !sameDay(c.Time, t):
+		case c.Minor:
+			minor = append(minor, c)
+		default:
+			major = append(major, c)
+		}
+	}
+	return append(major, minor...)
 }
 
 // LastShipped is the latest change by a person, or nil.
@@ -56,14 +83,37 @@ func (d *Digest) LastShipped() *Change {
 	return nil
 }
 
-// Summary is the title with its reference and tally: "Title (#26: 1 feature, 7 fixes)".
-func (c Change) Summary() string { return c.Title + brackets(join(": ", c.Ref, c.tally())) }
-
-func (c Change) tally() string {
-	if c.Features+c.Fixes < 2 {
-		return ""
+// OpenBugs lists the noted bugs that nothing has fixed.
+func (d *Digest) OpenBugs() []notes.Note {
+	var open []notes.Note
+	for _, bug := range d.Bugs {
+		if bug.Fixed.IsZero() {
+			open = append(open, bug.Note)
+		}
 	}
-	return join(", ", Count(c.Features, "feature", "features"), Count(c.Fixes, "fix", "fixes"))
+	return open
+}
+
+// Summary is the title with its reference and tally: "Title (#26: 1 feature, 7 fixes)".
+func (c Change) Summary() string { return phrase(c.Title) + brackets(c.label()) }
+
+// Detailed is Summary with the area: "Title (#26: 7 fixes; mostly `src/import`)".
+func (c Change) Detailed() string {
+	if c.Area == "" {
+		return c.Summary()
+	}
+	return phrase(c.Title) + brackets(join("; ", c.label(), "mostly "+markdown.Code(c.Area)))
+}
+
+func (c Change) label() string {
+	switch {
+	case c.Features+c.Fixes > 1:
+		return join(": ", c.Ref, join(", ", some(c.Features, "feature"), some(c.Fixes, "fix")))
+	case c.Ref == "" && c.Commits > 1 && !c.Routine:
+		return "with " + some(c.Commits-1, "more commit")
+	default:
+		return c.Ref
+	}
 }
 
 // Failing is "tests failing" or the like, or "" for a check that is nil or passed.
@@ -78,17 +128,54 @@ func (c *Check) Failing() string {
 	}
 }
 
-// Count is "1 fix" or "7 fixes", and "" for none.
-func Count(n int, one, many string) string {
-	switch n {
-	case 0:
-		return ""
-	case 1:
-		return "1 " + one
-	default:
-		return fmt.Sprintf("%d %s", n, many)
+// String says where the tree stands: "On `csv-export`, level with `main`, 2 files uncommitted".
+func (t *Tree) String() string {
+	place, against, trunk := "On "+markdown.Code(t.Branch), "", markdown.Code(t.Default)
+	switch {
+	case t.Operation != "":
+		place = join(" ", "In the middle of a "+t.Operation, unless(t.Branch == "", "on "+markdown.Code(t.Branch)))
+	case t.Head == "":
+		against = "no commits yet"
+	case t.Branch == "":
+		place = "Detached at " + markdown.Code(t.Head[:min(7, len(t.Head))])
 	}
+	switch {
+	case t.Operation != "" || t.Head == "" || t.Default == "":
+	case t.Branch == t.Default:
+		against = join(", ", unless(t.Unpushed == 0, some(t.Unpushed, "commit")+" not pushed"),
+			unless(t.Behind == 0, some(t.Behind, "commit")+" to pull"))
+	case t.Merged:
+		against = "already merged into " + trunk
+	case t.Ahead > 0 && t.Behind > 0:
+		against = fmt.Sprintf("%s ahead of %s and %d behind", some(t.Ahead, "commit"), trunk, t.Behind)
+	case t.Ahead > 0:
+		against = some(t.Ahead, "commit") + " ahead of " + trunk
+	case t.Behind > 0:
+		against = some(t.Behind, "commit") + " behind " + trunk
+	default:
+		against = "level with " + trunk
+	}
+	folders := 0
+	for _, c := range t.Uncommitted {
+		if strings.HasSuffix(c.Path, "/") {
+			folders++
+		}
+	}
+	loose := join(" and ", some(len(t.Uncommitted)-folders, "file"), some(folders, "new folder"))
+	return join(", ", place, against, unless(loose == "", loose+" uncommitted"))
 }
+
+// some is "7 fixes", and "" for none.
+func some(n int, noun string) string { return unless(n == 0, markdown.Count(n, noun)) }
+
+func unless(condition bool, text string) string {
+	if condition {
+		return ""
+	}
+	return text
+}
+
+func phrase(text string) string { return markdown.Clip(text, maxPhrase) }
 
 func sameDay(a, b time.Time) bool {
 	return a.In(b.Location()).Format(time.DateOnly) == b.Format(time.DateOnly)
@@ -98,23 +185,6 @@ func join(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
 
-func brackets(s string) string {
-	if s == "" {
-		return ""
-	}
-	return " (" + s + ")"
-}
+func brackets(text string) string { return unless(text == "", " ("+text+")") }
 
-func code(s string) string {
-	if s == "" {
-		return ""
-	}
-	return "`" + s + "`"
-}
-
-func more(n int) string {
-	if n == 0 {
-		return ""
-	}
-	return fmt.Sprintf(", and %d more", n)
-}
+func more(n int) string { return unless(n == 0, fmt.Sprintf(", and %d more", n)) }

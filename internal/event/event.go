@@ -36,7 +36,7 @@ const (
 	Commit  Kind = "commit"  // ID: the hash; Summary: subject; Detail: body; Author; Items: parents; Paths
 	Branch  Kind = "branch"  // Summary: the branch switched to; Detail: the one left
 	Change  Kind = "change"  // one burst of file changes; Count, and the first Paths
-	Note    Kind = "note"    // Type: the note's kind; Detail: why; Replaces
+	Note    Kind = "note"    // Type: the note's kind; Detail: why; Items: how to apply; Replaces
 	Custom  Kind = "custom"  // Type and Summary as recorded; Metadata
 	Session Kind = "session" // Summary: what a work log says of one session
 )
@@ -47,6 +47,10 @@ const (
 	ToolMCP      = "mcp" // Summary is the server, Detail the tool
 	ToolSubagent = "subagent"
 )
+
+// Replayed is the type of a Commit event that was committed later than it was
+// written, as by a rebase.
+const Replayed = "replayed"
 
 // Outcome says how a command or another tool call ended.
 type Outcome string

@@ -4,6 +4,7 @@
 package notes
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -41,9 +42,14 @@ type Note struct {
 	Why  string    `json:"why,omitempty"`
 	How  string    `json:"how,omitempty"` // how to apply it
 
+	Branch string `json:"branch,omitempty"` // what was checked out
+
 	Corrected time.Time `json:"corrected,omitzero"`
 	Withdrawn time.Time `json:"withdrawn,omitzero"`
 }
+
+// Changed is when the note got its present text.
+func (n Note) Changed() time.Time { return cmp.Or(n.Corrected, n.Time) }
 
 // All returns every note taken until now, withdrawn ones too, oldest first.
 func All(trace event.Trace, now time.Time) ([]Note, error) {
@@ -53,7 +59,7 @@ func All(trace event.Trace, now time.Time) ([]Note, error) {
 	for _, e := range events {
 		if e.Replaces == "" {
 			index[e.ID] = len(all)
-			all = append(all, Note{ID: e.ID, Time: e.Time.In(now.Location())})
+			all = append(all, Note{ID: e.ID, Time: e.Time.In(now.Location()), Branch: e.Branch})
 			all[len(all)-1].fill(e)
 		}
 	}

@@ -126,8 +126,13 @@ func byHash(commits []*commit) map[string]*commit {
 }
 
 func (c *commit) event() event.Event {
+	kind := ""
+	if c.committed > c.authored {
+		kind = event.Replayed
+	}
 	return event.Event{
-		ID: c.hash, Time: time.Unix(c.committed, 0), Source: event.Git, Kind: event.Commit,
+		Type: kind,
+		ID:   c.hash, Time: time.Unix(c.committed, 0), Source: event.Git, Kind: event.Commit,
 		Summary: clean(c.subject, maxSubject), Detail: clean(c.body, maxBody), Author: clean(c.author, maxSubject),
 		Items: c.parents, Paths: c.paths, Count: c.changed, Machine: c.byBot(),
 	}

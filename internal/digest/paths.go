@@ -1,0 +1,57 @@
+package digest
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+func isLockFile(file string) bool {
+	name := path.Base(file)
+	return strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, ".lockfile") || slices.Contains([]string{
+		"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "bun.lockb", "go.sum", "go.work.sum", "packages.lock.json",
+		"Package.resolved", ".terraform.lock.hcl",
+	}, name)
+}
+
+// isIncidental reports whether a file only comes along with a change: a test, or what a tool wrote.
+func isIncidental(file string) bool {
+	name := path.Base(file)
+	return isLockFile(file) || strings.HasPrefix(name, "test_") ||
+		slices.ContainsFunc([]string{"_test.", ".test.", ".spec.", "_spec.", ".snap", ".min.", ".pb.", "_pb2", ".gen.", "_gen.", "generated"},
+			func(mark string) bool { return strings.Contains(name, mark) }) ||
+		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
+			return slices.Contains([]string{
+				"test", "tests", "__tests__", "spec", "testdata", "fixtures", "__snapshots__", "e2e",
+				"vendor", "node_modules", "dist", "generated", "__generated__", ".changeset",
+			}, folder)
+		})
+}
+
+// area returns the deepest folder that holds most of the files, if there are
+// enough of them for that to say something.
+func area(files []string) string {
+	counts, total := map[string]int{}, 0
+	for _, file := range files {
+		if isIncidental(file) {
+			continue
+		}
+		total++
+		for dir := path.Dir(file); dir != "." && dir != "/"; dir = path.Dir(dir) {
+			counts[dir]++
+		}
+	}
+	best := ""
+	for _, dir := range slices.Sorted(maps.Keys(counts)) {
+		if total >= 3 && 2*counts[dir] > total {
+			best = dir
+		}
+	}
+	return best
+}
+
+// holds reports whether a path from git's status is file or a folder above it.
+func holds(change, file string) bool {
+	return change == file || strings.HasSuffix(change, "/") && strings.HasPrefix(file, change)
+}

@@ -1,0 +1,55 @@
+package digest
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"unicode"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+)
+
+// folder reads a project's files without following a link out of it.
+type folder struct{ root *os.Root }
+
+// text is "" for a file that cannot be read: it is then evidence of nothing.
+func (f folder) text(name string) string {
+	file, err := f.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	data, _ := markdown.ReadAll(file)
+	return markdown.Decode(data)
+}
+
+func (f folder) has(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := f.root.Stat(name)
+		return err == nil
+	})
+}
+
+// plain puts borrowed text in the house style: no emoji and no em-dashes.
+func plain(text string) string {
+	text = strings.Map(func(r rune) rune {
+		if r >= 0x1f000 && r <= 0x1faff || r >= 0x2300 && r <= 0x2bff && unicode.Is(unicode.So, r) && r != '⌘' || r == 0xfe0f || r == 0x200d {
+			return -1
+		}
+		return r
+	}, text)
+	for _, dash := range []string{" — ", "——", "—"} {
+		text = strings.ReplaceAll(text, dash, ", ")
+	}
+	return strings.Trim(markdown.OneLine(text), ", ")
+}
+
+var markup = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(`[^`]*`)" + `|!?\[([^\]]*)\]\([^)]*\)|\*\*([^*]+)\*\*`)
+})
+
+// unlinked keeps the words of a Markdown line, without link targets or bold.
+func unlinked(text string) string { return markup().ReplaceAllString(text, "$1$2$3") }
