@@ -52,6 +52,10 @@ const (
 // written, as by a rebase.
 const Replayed = "replayed"
 
+// MissPattern is the Type of a Miss whose Summary is a glob that matched
+// nothing. The Detail of any Miss is the tool's guess at the right path.
+const MissPattern = "pattern"
+
 // Outcome says how a command or another tool call ended.
 type Outcome string
 

@@ -1,0 +1,194 @@
+package outcome
+
+import (
+	"path"
+	"strings"
+)
+
+// recognise says what a line is, by how it starts and ends.
+func (r *reading) recognise(line string, indented bool, command string) (sign, bool) {
+	if s, ok := r.rustLint(line); ok {
+		return s, true
+	}
+	if s, ok := located(line, indented); ok {
+		return s, true
+	}
+	if !indented && complains(line, command) {
+		return sign{class: complaint, proof: certain, text: line}, true
+	}
+	if c, p, ok := byStart(line, indented); ok {
+		return sign{class: c, proof: p, text: line}, true
+	}
+	switch {
+	case countsFailures(line):
+		return sign{class: summary, proof: certain, text: line}, true
+	case isException(line) && !indented:
+		return sign{class: message, proof: unlessPassed, text: line}, true
+	case hasAnyPrefix(line, "ok ", "PASS", "--- PASS", "=== RUN", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "✓", "✔"),
+		line == "OK", len(line) < 100 && containsAny(line, " passed", " passing", " 0 failures"):
+		r.passed = true
+	}
+	return sign{}, false
+}
+
+// start is how the lines of one kind begin.
+type start struct {
+	prefix string
+	class  class
+	proof  proof
+	nested bool // it may be indented
+}
+
+var starts = [...]start{
+	{"--- FAIL", failedTest, certain, true}, {"FAIL ", failedTest, certain, true}, {"FAIL:", failedTest, certain, false},
+	{"FAIL\t", summary, certain, false}, {"FAILED ", failedTest, certain, false}, {"FAILED (", summary, certain, false},
+	{"FAILURE: ", summary, certain, false}, {"FAILURES!", summary, certain, false}, {"Failed!", summary, certain, false},
+	{"Failed to compile", summary, certain, false}, {"not ok ", failedTest, certain, false}, {"rspec ./", failedTest, certain, false},
+	{"test result: FAILED", summary, certain, false}, {"panic: ", message, unlessPassed, false}, {"thread '", message, never, false},
+	{"BUILD FAILED", summary, certain, false}, {"** BUILD FAILED", summary, certain, false}, {"** TEST FAILED", summary, certain, false},
+	{"Build FAILED", summary, certain, false}, {"[INFO] BUILD FAILURE", summary, certain, false}, {"[ERROR] ", message, unlessPassed, false},
+	{"Execution failed for task", message, certain, false}, {"e: ", diagnostic, certain, false}, {"** (", message, unlessPassed, false},
+	{"make: ***", summary, certain, false}, {"ninja: build stopped", summary, certain, false}, {"CMake Error", message, certain, false},
+	{"npm ERR! ", summary, certain, false}, {"npm error ", summary, certain, false}, {"ELIFECYCLE", summary, certain, true},
+	{"ERR_PNPM_", message, certain, true}, {"error Command failed", summary, certain, false}, {"error TS", diagnostic, certain, false},
+	{"ERROR task failed", summary, certain, false}, {"task: Failed to run", summary, certain, false},
+	{"error[", diagnostic, certain, false}, {"error: could not compile", summary, certain, false},
+	{"error: test failed", summary, certain, false}, {"error: aborting", summary, certain, false},
+	{"error: ", message, unlessPassed, false}, {"Error: ", message, unlessPassed, false}, {"ERROR: ", message, unlessPassed, false},
+	{"Error response from daemon", message, certain, false}, {"Cannot connect to the Docker", environment, certain, false},
+	{"failed to solve", message, certain, false}, {"error during build", summary, certain, false},
+	{"fatal: ", message, unlessPassed, false}, {"fatal error: ", message, unlessPassed, false}, {"usage: git", message, unlessPassed, false},
+	{"CONFLICT (", message, certain, false}, {"! [rejected]", message, certain, true}, {"! [remote rejected]", message, certain, true},
+	{"Traceback (most recent", summary, unlessPassed, false}, {"E   ", message, certain, false}, {"E: ", message, unlessPassed, false},
+	{"Exception in thread", message, unlessPassed, false}, {"Segmentation fault", message, certain, false},
+	{"exit status ", summary, unlessPassed, false}, {"flag provided but not defined", environment, unlessPassed, false},
+	{"[warn] Code style issues", message, certain, false}, {"would reformat ", message, certain, false},
+	{"Would reformat: ", message, certain, false}, {"Diff in ", message, certain, false}, {"husky - ", summary, never, false},
+}
+
+func byStart(line string, indented bool) (class, proof, bool) {
+	for i := range starts {
+		if s := &starts[i]; s.prefix[0] == line[0] && (s.nested || !indented) && strings.HasPrefix(line, s.prefix) {
+			return s.class, s.proof, true
+		}
+	}
+	failed := line == "FAIL" || strings.HasPrefix(line, "make[") && strings.Contains(line, "]: ***") ||
+		strings.HasSuffix(line, "...Failed") // pre-commit
+	if strings.HasSuffix(line, " FAILED") && !indented {
+		return failedTest, certain, true
+	}
+	return summary, certain, failed
+}
+
+// complains reports whether the shell, or a program of the command, says that
+// it could not do as asked: "ls: x: No such file or directory".
+func complains(line, command string) bool {
+	speaker, said, ok := strings.Cut(line[:min(len(line), 100)], ":")
+	if !ok || speaker == "" || said == "" || strings.ContainsAny(speaker, " \t") {
+		return false
+	}
+	said = line[len(speaker)+1:]
+	switch name := strings.TrimPrefix(path.Base(speaker), "-"); name {
+	case "sh", "bash", "zsh", "dash", "fish", "(eval)", "env":
+		// What it names must be in the command, or this is a line of some log.
+		for part := range strings.SplitSeq(said, ":") {
+			if part = strings.TrimSpace(part); len(part) > 1 && number(part) != part && strings.Contains(command, part) {
+				return true
+			}
+		}
+		return name == "(eval)"
+	default:
+		return said[0] == ' ' && !strings.Contains(name, ".") && isProgramOf(name, command) &&
+			!strings.HasPrefix(said, " warning") && (namesCause(line, false) || hasAnyPrefix(said, " error", " (", " cannot ", " fatal"))
+	}
+}
+
+func isProgramOf(name, command string) bool {
+	for rest := command; ; {
+		before, after, found := strings.Cut(rest, name+" ")
+		if !found {
+			return false
+		}
+		if before = strings.TrimRight(before, " "); before == "" || strings.ContainsAny(before[len(before)-1:], "|&;(\n/") ||
+			strings.HasSuffix(before, "sudo") || strings.HasSuffix(before, "xargs") || strings.HasSuffix(before, " do") {
+			return true
+		}
+		rest = after
+	}
+}
+
+// causes lie outside the code under work, and so tend to come back.
+var causes = [...]string{
+	"command not found", "not recognized as", "executable file not found", "bad interpreter", "could not determine executable",
+	"permission denied", "operation not permitted", "read-only file system", "access denied", "eacces", "eperm", "sandbox denied",
+	"could not resolve", "couldn't resolve host", "no such host", "name resolution", "network is unreachable", "connection refused",
+	"failed to connect", "error connecting to", "enotfound", "econnrefused", "eai_again", "certificate verify failed",
+	"address already in use", "eaddrinuse", "no space left", "too many open files", "out of memory", "index.lock",
+	"no module named", "cannot find module", "module not found", "cannot find package", "no required module", "missing go.sum",
+	"cannot find main module", "go.mod file not found", "updates to go.mod needed", "cannot load such file", "externally-managed",
+	"missing script", "no rule to make target", "no such command", "unknown command", "no task ", "not a git repository",
+	"unknown flag", "unknown shorthand", "unknown option", "unknown argument", "unrecognized option", "unrecognized argument",
+	"invalid option", "illegal option", "unexpected argument", "no such option", "provided but not defined",
+	"build constraints exclude", "is not installed", "not trusted", "is not set", "unable to locate a java",
+}
+
+func namesCause(line string, indented bool) bool {
+	if len(line) < 12 || strings.HasPrefix(line, "warning") || strings.HasPrefix(line, "hint:") {
+		return false
+	}
+	lower := strings.ToLower(line)
+	if strings.HasSuffix(lower, `")`) || strings.HasSuffix(lower, "{") || hasAnyPrefix(lower, "//", "===", "---", "✓", "+", "> ") {
+		return false // source code, or the name of a test
+	}
+	for _, cause := range causes {
+		// The codes of errno are words only in capitals: "eperm" is also in "filePermission".
+		if strings.Contains(lower, cause) && (cause[0] != 'e' || len(cause) > 6 || strings.Contains(line, strings.ToUpper(cause))) {
+			return true
+		}
+	}
+	return !indented && (containsAny(lower, "no such file or directory", "is a directory") || strings.HasSuffix(lower, ": not found"))
+}
+
+// countsFailures recognises tallies: "2 failed, 5 passed", "Found 3 errors.",
+// "Tests run: 4, Failures: 1", "✖ 2 problems (1 error, 1 warning)".
+func countsFailures(line string) bool {
+	if len(line) > 160 {
+		return false
+	}
+	line = strings.TrimLeft(line, "=✖ℹ# ")
+	if number(line) == "" && !hasAnyPrefix(line, "Test", "Found ", "Ran ", "Executed ", "Summary", "fail ") {
+		return false
+	}
+	previous := ""
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t,.;()|", r) }) {
+		switch {
+		case isCount(previous):
+			switch word {
+			case "failed", "failing", "fail", "failure", "failures", "error", "errors", "issues:", "offense", "offenses":
+				return true
+			}
+		case isCount(word) && (previous == "Failures:" || previous == "Errors:" || previous == "fail"):
+			return true
+		}
+		previous = word
+	}
+	return false
+}
+
+func isCount(word string) bool { return word != "" && word[0] != '0' && number(word) == word }
+
+// number returns the digits that text starts with.
+func number(text string) string {
+	end := 0
+	for end < len(text) && text[end]-'0' < 10 {
+		end++
+	}
+	return text[:end]
+}
+
+// isException recognises "ValueError: …" and "Error [ERR_X]: …".
+func isException(line string) bool {
+	name, _, found := strings.Cut(line[:min(len(line), 100)], ": ")
+	name, _, _ = strings.Cut(name, " [")
+	return found && !strings.Contains(name, " ") && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception"))
+}

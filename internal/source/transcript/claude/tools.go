@@ -1,0 +1,160 @@
+package claude
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/source/outcome"
+	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
+)
+
+func call(s *session.Session, block *fastjson.Value) {
+	id, input := session.String(block, "id"), block.Get("input")
+	arg := func(key string) string { return session.String(input, key) }
+	switch name := session.String(block, "name"); name {
+	case "Bash":
+		s.Command(id, arg("command"), "")
+	case "Edit", "MultiEdit", "Write", "NotebookEdit":
+		s.Edit(id, cmp.Or(arg("file_path"), arg("notebook_path")))
+	case "Read":
+		s.Look(id, arg("file_path"))
+	case "Grep", "LS":
+		s.Look(id, arg("path"))
+	case "Glob":
+		s.Glob(id, arg("path"), arg("pattern"))
+	case "TodoWrite":
+		s.Plan(id, input.GetArray("todos"), "content")
+	case "TaskCreate":
+		s.NewTask(id, arg("subject"))
+	case "TaskUpdate":
+		s.UpdateTask(id, arg("taskId"), arg("status"), arg("subject"))
+	case "Skill", "SlashCommand":
+		skill, args, _ := strings.Cut(strings.TrimPrefix(cmp.Or(arg("skill"), arg("command")), "/"), " ")
+		s.Tool(id, event.ToolSkill, skill, cmp.Or(arg("args"), args))
+	case "Task", "Agent":
+		s.Tool(id, event.ToolSubagent, cmp.Or(arg("subagent_type"), "general-purpose"), arg("description"))
+	case "TaskOutput", "BashOutput":
+		// Its result is that of the command in the background.
+		if c := s.Find(cmp.Or(arg("task_id"), arg("bash_id"))); c != nil {
+			c.Poll = id
+		}
+	default:
+		s.MCP(id, name)
+	}
+}
+
+func result(s *session.Session, record, block *fastjson.Value) {
+	id := session.String(block, "tool_use_id")
+	c := s.Find(id)
+	if c == nil {
+		return
+	}
+	c.Event.Approved = c.Event.Approved || approvedByHand(record.Get("permissionDecision"))
+	text := func() string { return session.Text(block.Get("content")) }
+	switch kind := c.Event.Kind; {
+	case c.Poll == id:
+		polled(s, c, text())
+	case block.GetBool("is_error"):
+		failed(s, c, text(), record.Exists("toolDenialKind"))
+	case kind == event.Command && record.GetBool("toolUseResult", "interrupted"):
+		s.End(c, event.Cancelled, "")
+	case kind == event.Command:
+		ran(s, c, text())
+	case kind == event.Plan:
+		s.AddTask(c, session.Between(text(), "#", " "))
+	case c.Event.Type == event.MissPattern && strings.HasPrefix(text(), "No files found"):
+		s.Missed(c, "")
+	default:
+		s.End(c, event.Passed, "")
+	}
+}
+
+// approvedByHand tells a person's answer from that of a rule they once made.
+func approvedByHand(decision *fastjson.Value) bool {
+	return decision != nil && session.String(decision, "decision") == "accept" &&
+		strings.HasPrefix(session.String(decision, "source"), "user") && session.String(decision, "reasonType") != "rule"
+}
+
+func ran(s *session.Session, c *session.Call, output string) {
+	if first, _, _ := strings.Cut(output, "\n"); strings.HasPrefix(first, "Command ") && strings.Contains(first, "background") {
+		if job := strings.TrimRight(session.Between(first, "ID: ", " "), ".)"); job != "" {
+			s.Runs(c, job, "")
+			return
+		}
+	}
+	s.Ran(c, 0, output)
+}
+
+func failed(s *session.Session, c *session.Call, text string, denied bool) {
+	text = strings.TrimSuffix(strings.TrimPrefix(text, "<tool_use_error>"), "</tool_use_error>")
+	starts := func(prefixes ...string) bool {
+		for _, prefix := range prefixes {
+			if strings.HasPrefix(text, prefix) {
+				return true
+			}
+		}
+		return false
+	}
+	switch {
+	case denied, starts("The user doesn't want", "Permission to use", "Permission for this", "Claude requested permissions",
+		"This command requires approval", "This Bash command contains multiple operations", "PreToolUse:", "Hook PreToolUse"):
+		_, reason, _ := strings.Cut(text, "the user said:")
+		s.End(c, event.Refused, reason)
+	case starts("Sibling tool call errored", "Cancelled", "Interrupted", "[Request interrupted", "InputValidationError", "Blocked:"),
+		strings.Contains(text[:min(len(text), 100)], "\n[Request interrupted"):
+		s.End(c, event.Cancelled, "")
+	case c.Event.Kind == event.Command:
+		exit := 1
+		if rest, ok := strings.CutPrefix(text, "Exit code "); ok {
+			var status string
+			status, text, _ = strings.Cut(rest, "\n")
+			exit = max(exitStatus(status), 1)
+		}
+		s.Ran(c, exit, text)
+	case starts("File does not exist", "Path does not exist", "Directory does not exist"):
+		s.Missed(c, session.Between(text, "Did you mean ", "?"))
+	default:
+		s.End(c, event.Failed, "")
+	}
+}
+
+func exitStatus(text string) int {
+	if exit, err := strconv.Atoi(text); err == nil {
+		return exit
+	}
+	return outcome.NoExit
+}
+
+// polled takes in a look at a command in the background.
+func polled(s *session.Session, c *session.Call, text string) {
+	output := session.Between(text, "<output>", "</output>") + session.Between(text, "<stdout>", "</stdout>") +
+		session.Between(text, "<stderr>", "</stderr>")
+	if !ended(s, c, session.Between(text, "<status>", "<"), session.Between(text, "<exit_code>", "<"), output) {
+		s.Runs(c, c.Job, output)
+	}
+}
+
+// notified takes in the notice that a command in the background has ended.
+func notified(s *session.Session, text string) {
+	if c := s.Find(session.Between(text, "<task-id>", "<")); c != nil {
+		ended(s, c, session.Between(text, "<status>", "<"), strings.TrimRight(session.Between(text, "exit code ", "<"), ")"), "")
+	}
+}
+
+func ended(s *session.Session, c *session.Call, status, exit, output string) bool {
+	switch status {
+	case "completed":
+		s.Ran(c, exitStatus(exit), output)
+	case "failed":
+		s.Ran(c, max(exitStatus(exit), 1), output)
+	case "killed", "stopped":
+		s.End(c, event.Cancelled, "")
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,90 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
+)
+
+// maxTasks is how many open steps of a plan are kept.
+const maxTasks = 30
+
+// Task is an open step of a plan.
+type Task struct {
+	ID      string `json:"id,omitempty"`
+	Text    string `json:"text"`
+	Current bool   `json:"current,omitzero"`
+}
+
+func isOpen(status string) bool {
+	return status != "completed" && status != "cancelled" && status != "deleted"
+}
+
+// Plan emits a whole plan, whose steps have a status and their text under key.
+func (s *Session) Plan(id string, steps []*fastjson.Value, key string) {
+	if !s.Inside() {
+		return
+	}
+	var tasks []Task
+	for _, step := range steps {
+		if status := String(step, "status"); isOpen(status) && len(tasks) < maxTasks {
+			tasks = append(tasks, Task{Text: redact.Clip(String(step, key), maxName), Current: status == "in_progress"})
+		}
+	}
+	s.emitPlan(id, tasks)
+}
+
+// NewTask starts adding a step to a plan that is kept step by step.
+func (s *Session) NewTask(id, text string) {
+	if c := s.newCall(s.here(), event.Plan, id); c != nil {
+		c.Quiet, c.Event.Summary = true, redact.Clip(text, maxName)
+		s.await(c)
+	}
+}
+
+// AddTask ends a NewTask, once the step has been given its id.
+func (s *Session) AddTask(c *Call, task string) {
+	s.Drop(c)
+	s.Tasks = slices.DeleteFunc(s.Tasks, func(t Task) bool { return t.ID == task })
+	s.Tasks = append(s.Tasks[max(len(s.Tasks)+1-maxTasks, 0):], Task{ID: task, Text: c.Event.Summary})
+	s.emitPlan(c.Event.ID, s.Tasks)
+}
+
+// UpdateTask changes a step's status or text, whichever is not "".
+func (s *Session) UpdateTask(id, task, status, text string) {
+	at := slices.IndexFunc(s.Tasks, func(t Task) bool { return t.ID == task })
+	if at < 0 || status == "" && text == "" {
+		return
+	}
+	if text != "" && s.Inside() {
+		s.Tasks[at].Text = redact.Clip(text, maxName)
+	}
+	if status != "" {
+		s.Tasks[at].Current = status == "in_progress"
+	}
+	if !isOpen(status) {
+		s.Tasks = slices.Delete(s.Tasks, at, at+1)
+	}
+	s.emitPlan(id, s.Tasks)
+}
+
+func (s *Session) emitPlan(id string, tasks []Task) {
+	c := s.newCall(s.here(), event.Plan, id)
+	if c == nil {
+		return
+	}
+	for _, current := range [...]bool{true, false} {
+		for _, task := range tasks {
+			if task.Current == current && task.Text != "" {
+				c.Event.Items = append(c.Event.Items, task.Text)
+			}
+		}
+	}
+	if len(c.Event.Items) > 0 {
+		c.Event.Summary = c.Event.Items[0]
+	}
+	s.emit(c.Site, c.Event)
+}
