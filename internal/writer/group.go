@@ -1,0 +1,102 @@
+package writer
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+)
+
+// unifyGroups gives up every change to a group of which one file may not be changed.
+func (r *run) unifyGroups(drafts []*draft) {
+	groups := map[Target][]*draft{}
+	for _, d := range drafts {
+		if d.group != "" {
+			folder := d.target
+			folder.Path = d.group
+			groups[folder] = append(groups[folder], d)
+		}
+	}
+	for folder, members := range groups {
+		if why := r.obstacle(folder, members); why != nil {
+			for _, d := range members {
+				d.abandon(why)
+			}
+		}
+	}
+}
+
+func (r *run) obstacle(folder Target, members []*draft) error {
+	judged := map[string]bool{}
+	for _, d := range members {
+		for _, result := range d.results {
+			switch result.Outcome {
+			case Held:
+				return held(result.Reason)
+			case Failed:
+				return errors.New(d.target.Path + ": " + result.Error)
+			}
+		}
+		judged[cleanPath(d.target.Path)] = d.after.exists || d.dirty()
+	}
+	state, err := r.groupState(folder, judged)
+	if err == nil && state.reason() != "" {
+		return held(state.reason())
+	}
+	return err
+}
+
+// groupState is the state of the recorded files in a folder, but for those to skip.
+func (r *run) groupState(folder Target, skip map[string]bool) (State, error) {
+	state := Absent
+	for _, rec := range r.records(filePrefix, folder) {
+		if skip[cleanPath(rec.Target.Path)] || rec.Hash == "" {
+			continue
+		}
+		now, err := r.read(rec.Target)
+		if err != nil {
+			return "", err
+		}
+		state = worse(state, sighting{record: rec, have: now.print()}.state())
+	}
+	return state, nil
+}
+
+// worse picks the state that says most about a group.
+func worse(a, b State) State {
+	rank := map[State]int{Ours: 1, Deleted: 2, Foreign: 3, Edited: 4}
+	if cmp.Less(rank[a], rank[b]) {
+		return b
+	}
+	return a
+}
+
+// noteMissing tells a deletion from a clean-out. Files that vanish together
+// with the main outputs, as after git clean or in a new clone, are forgotten
+// and so may be written again. Any other stays deleted, also through a later
+// clean-out.
+func (r *run) noteMissing(tree Target) {
+	var missing []record
+	var mainMissing, mainSurvived bool
+	for _, rec := range r.records(filePrefix, tree) {
+		if rec.Hash == "" || rec.Undone != "" && rec.Main {
+			continue
+		}
+		if _, err := os.Lstat(rec.Target.Abs()); errors.Is(err, fs.ErrNotExist) && !hasStub(rec.Target.Abs()) {
+			missing = append(missing, rec)
+			mainMissing = mainMissing || rec.Main
+		} else if rec.Main && !mainSurvived {
+			mainSurvived = !r.shown(rec.Target) // one that git sees may be tracked, and proves nothing
+		}
+	}
+	for _, rec := range missing {
+		switch key := r.fileKey(rec.Target); {
+		case rec.Gone:
+		case mainMissing && !mainSurvived:
+			r.ledger.delete(key)
+		case !rec.Main:
+			rec.Gone = true
+			r.ledger.put(key, rec)
+		}
+	}
+}
