@@ -238,6 +238,9 @@ func TestDamageIsAnError(t *testing.T) {
 			reopened, err := Open(s.path)
 			if err == nil {
 				defer reopened.Close()
+				if err := reopened.Verify(); !errors.Is(err, ErrDamaged) {
+					t.Errorf("Verify gave %v", err)
+				}
 				_, err = event.Collect(reopened.Trace("p"), event.Query{}, 0)
 			}
 			if !errors.Is(err, ErrDamaged) {

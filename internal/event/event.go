@@ -22,6 +22,9 @@ const (
 	Self   Source = "brainsyncd" // our own doings and our skills' runs; never mined
 )
 
+// Sources lists them all.
+var Sources = []Source{Claude, Codex, Gemini, Git, Files, Cortex, User, Self}
+
 // Kind says what happened, and so what the other fields of an Event mean.
 type Kind string
 
@@ -40,6 +43,9 @@ const (
 	Custom  Kind = "custom"  // Type and Summary as recorded; Metadata
 	Session Kind = "session" // Summary: what a work log says of one session
 )
+
+// Kinds lists them all.
+var Kinds = []Kind{Prompt, Command, Edit, Miss, Plan, Tool, Commit, Branch, Change, Note, Custom, Session}
 
 // The types of a Tool event.
 const (

@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/config"
+	"github.com/brainsyncd/brainsyncd/internal/git"
+	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
+	"github.com/brainsyncd/brainsyncd/store"
+)
+
+// job is one request or pass. A project has one job at a time, so that what a
+// job plans from is still so when it writes.
+type job struct {
+	*Engine
+	ctx      context.Context
+	call     Call
+	now      time.Time // the call's AsOf, or the clock
+	settings config.Settings
+	// unasked is true in the daemon's passes and in add, which must leave git
+	// status as it was.
+	unasked bool
+
+	// The rest is zero in a job without a project.
+	project    project.Project
+	checkout   string // the root or worktree that the call came from
+	registered bool
+	outputs    config.Outputs
+	// data holds the project's events and caches. For an unregistered project
+	// it is a scratch store, so that nothing of its activity is kept.
+	data   sink
+	trace  store.Trace
+	files  func() ([]string, error)   // project.Files, read at most once
+	status func() (git.Status, error) // git status, run at most once
+
+	warnings []string
+	writes   []writer.Result
+	lock     *sync.Mutex
+}
+
+// access says which projects an operation works in.
+type access bool
+
+const (
+	registeredOnly access = false
+	anyProject     access = true
+)
+
+// newJob starts a job that concerns no one project.
+func (e *Engine) newJob(ctx context.Context, call Call) (*job, error) {
+	settings, err := e.Settings()
+	j := &job{Engine: e, ctx: ctx, call: call, now: e.clock(), settings: settings}
+	if !call.AsOf.IsZero() {
+		j.now = call.AsOf.In(j.now.Location())
+	}
+	return j, err
+}
+
+// begin starts a job in the project that holds call.Dir. The caller ends it.
+func (e *Engine) begin(ctx context.Context, call Call, allowed access) (*job, error) {
+	at := located{registered: true}
+	var err error
+	if allowed == anyProject {
+		at, err = e.locate(ctx, call.Dir)
+	} else {
+		at.Location, err = e.registered(ctx, call.Dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e.beginAt(ctx, call, at)
+}
+
+// beginIn starts a job in a registered project. The caller ends it.
+func (e *Engine) beginIn(ctx context.Context, call Call, p project.Project) (*job, error) {
+	return e.beginAt(ctx, call, located{project.Location{Project: p, Place: p.Root}, true})
+}
+
+func (e *Engine) beginAt(ctx context.Context, call Call, at located) (*job, error) {
+	p := at.Project
+	if err := checkRoot(p); err != nil {
+		return nil, err
+	}
+	j, err := e.newJob(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	j.project, j.checkout, j.registered = p, project.Resolve(at.Place), at.registered
+	j.outputs, j.data = j.settings.For(p.Name), e.sink()
+	if !at.registered {
+		scratch, err := store.OpenScratch()
+		if err != nil {
+			return nil, err
+		}
+		j.data = sink{Store: scratch}
+	}
+	j.trace = j.data.Trace(p.ID)
+	j.files = sync.OnceValues(func() ([]string, error) { return project.Files(ctx, p.Root) })
+	j.status = sync.OnceValues(func() (git.Status, error) { return git.ReadStatus(ctx, p.Root) })
+	j.lock = e.lockProject(p.ID)
+	if call.AsOf.IsZero() {
+		j.now = e.clock() // the wait for the lock may have been long
+	}
+	return j, nil
+}
+
+func (e *Engine) lockProject(id string) *sync.Mutex {
+	stored, _ := e.projectLocks.LoadOrStore(id, new(sync.Mutex))
+	lock := stored.(*sync.Mutex)
+	lock.Lock()
+	return lock
+}
+
+func (j *job) end() {
+	j.lock.Unlock()
+	if !j.registered {
+		_ = j.data.Close() // a scratch store holds nothing to lose
+	}
+}
+
+// checkRoot keeps a missing folder from ever reading as a deletion of its files.
+func checkRoot(p project.Project) error {
+	root, err := os.Open(p.Root)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is missing, so the project is paused; if it moved, run `brainsyncd add` in its new place", p.Root)
+	}
+	if err != nil {
+		return fmt.Errorf("%w, so the project is paused", err)
+	}
+	return root.Close()
+}
+
+// warn notes a fault that does not stop the job, such as one unreadable file.
+// A command prints it, and a pass shows it in status.
+func (j *job) warn(err error) {
+	if err != nil {
+		j.warnings = append(j.warnings, err.Error())
+	}
+}
+
+// vault returns the vault that this job may write about its project to, or "".
+func (j *job) vault() string {
+	if j.project.Private {
+		return ""
+	}
+	return j.Vault(j.settings)
+}
+
+// cached returns what compute gave when it last ran for this project with an
+// equal stamp, which must cover all that it depends on.
+func cached[Value any](j *job, name, stamp string, compute func() (Value, error)) (Value, error) {
+	var entry struct {
+		Stamp string `json:"stamp"`
+		Value Value  `json:"value"`
+	}
+	table, key := j.data.Table(cacheTable), j.project.ID+"/"+name
+	if found, err := table.Load(key, &entry); err == nil && found && entry.Stamp == stamp {
+		return entry.Value, nil
+	}
+	value, err := compute()
+	if err != nil || j.call.DryRun || !j.call.AsOf.IsZero() {
+		return value, err
+	}
+	entry.Stamp, entry.Value = stamp, value
+	return value, table.Save(key, entry)
+}

@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
+)
+
+// Stage is a set of things that the daemon does for a project.
+type Stage uint8
+
+// The stages, in the order in which a pass runs them.
+const (
+	Survey    Stage = 1 << iota // look for new worktrees
+	ReadGit                     // commits and branch switches
+	ReadFiles                   // file changes and the Cortex files
+	Alert                       // recommend only if a pattern has turned critical
+	Recommend                   // the report and the skills
+	Settle                      // status, memory and the vault: for a project at rest
+
+	Read = Survey | ReadGit | ReadFiles
+)
+
+// step is one part of a pass. Its fault shows in status under its name, and
+// does not stop the steps after it.
+type step struct {
+	name  string
+	stage Stage
+	run   func(*job) error
+}
+
+// projectSteps lists all that the daemon does for a project, in order.
+func projectSteps() []step {
+	return []step{
+		{"worktrees", Survey, (*job).surveyWorktrees},
+		{"git", ReadGit, (*job).readGit},
+		{"cortex", ReadFiles, (*job).readCortex},
+		{"files", ReadFiles, (*job).readFiles},
+	}
+}
+
+// dailySteps lists what the daemon does once a day, in a job without a
+// project. They run again after a restart, and must then find nothing to do.
+func dailySteps() []step {
+	return []step{}
+}
+
+// Pass runs stages for a registered project. Faults are kept for status.
+func (e *Engine) Pass(ctx context.Context, id string, stages Stage) {
+	projects, err := e.Projects()
+	p, ok := projects.ByID(id)
+	if err != nil || !ok {
+		return
+	}
+	// A missing root or a broken settings file pauses the project; status finds both by itself.
+	j, err := e.beginIn(ctx, Call{Dir: p.Root}, p)
+	if err != nil {
+		e.log.Debug("paused", "project", p.Name, "cause", err)
+		return
+	}
+	defer j.end()
+	j.runStages(stages)
+}
+
+// Daily runs the steps that concern no one project.
+func (e *Engine) Daily(ctx context.Context) {
+	if j, err := e.newJob(ctx, Call{Dir: e.paths.Home}); err == nil {
+		j.runSteps(dailySteps())
+	}
+}
+
+func (j *job) runStages(stages Stage) {
+	j.runSteps(slices.DeleteFunc(projectSteps(), func(s step) bool { return s.stage&stages == 0 }))
+}
+
+func (j *job) runSteps(steps []step) {
+	j.unasked = true
+	for _, s := range steps {
+		warned, wrote := len(j.warnings), len(j.writes)
+		j.warn(j.try(s))
+		if j.ctx.Err() != nil {
+			return
+		}
+		faults := slices.Clone(j.warnings[warned:])
+		if err := (writer.Report{Results: j.writes[wrote:]}).Err(); err != nil {
+			faults = append(faults, strings.Split(err.Error(), "\n")...)
+		}
+		if !j.call.DryRun {
+			j.setFaults(j.project, s.name, faults)
+		}
+	}
+}
+
+func (j *job) try(s step) (err error) {
+	defer j.survive(&err)
+	return s.run(j)
+}
+
+// survive, deferred, turns a panic into an error, so that a bug in one
+// project's work does not take the daemon from the others.
+func (e *Engine) survive(err *error) {
+	if cause := recover(); cause != nil {
+		e.log.Error("panic", "cause", cause, "stack", string(debug.Stack()))
+		*err = fmt.Errorf("internal error: %v (details in %s)", cause, e.paths.Log())
+	}
+}
+
+func (j *job) surveyWorktrees() error {
+	if !j.registered {
+		return nil
+	}
+	scope := project.WholeRepository
+	if j.project.Origin.Subfolder != "" {
+		scope = project.FolderAlone
+	}
+	site, err := project.Survey(j.ctx, j.project.Root, j.paths.Home, scope)
+	if err != nil {
+		return err
+	}
+	alone := project.Registry{Registered: project.Set{j.project}}
+	p, err := alone.Recognise(j.ctx, site)
+	switch {
+	case err != nil:
+		return err
+	case p.ID != j.project.ID:
+		return errors.New("another repository is in this folder now; run `brainsyncd add` there to register it")
+	}
+	j.project = p
+	return j.updatePlaces(p)
+}

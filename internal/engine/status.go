@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/project"
+)
+
+// DaemonStatus describes the running daemon.
+type DaemonStatus struct {
+	PID     int       `json:"pid"`
+	Version string    `json:"version"`
+	Started time.Time `json:"started"`
+	NextRun time.Time `json:"next_run,omitzero"`
+	// Watching says how each project, by id, is watched.
+	Watching map[string]string `json:"-"`
+}
+
+// StatusResult is all projects at a glance.
+type StatusResult struct {
+	Daemon   *DaemonStatus   `json:"daemon"` // nil when it is not running
+	Vault    string          `json:"vault,omitempty"`
+	Projects []ProjectStatus `json:"projects"`
+	Faults   []Fault         `json:"faults,omitempty"` // of no one project
+}
+
+// ProjectStatus is one project's line.
+type ProjectStatus struct {
+	ID           string    `json:"id"`
+	Name         string    `json:"name"`
+	Root         string    `json:"root"`
+	Private      bool      `json:"private,omitempty"`
+	Paused       bool      `json:"paused,omitempty"`
+	Watching     string    `json:"watching,omitempty"`
+	LastActivity time.Time `json:"last_activity,omitzero"`
+	Faults       []Fault   `json:"faults,omitempty"`
+	Held         []Hold    `json:"held,omitempty"`
+}
+
+// Hold is a file that is no longer updated.
+type Hold struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
+	Resume string `json:"resume,omitempty"` // what to do to have it updated again
+}
+
+// Status is the operation of Engine.Status.
+var Status = define("status", (*Engine).Status).repeatable()
+
+// Status reports what is stored, and reads no source.
+func (e *Engine) Status(_ context.Context, call Call, _ None) (StatusResult, error) {
+	result := StatusResult{Projects: []ProjectStatus{}}
+	projects, err := e.Projects()
+	if err != nil {
+		return result, err
+	}
+	if result.Faults, err = e.faults(""); err != nil {
+		return result, err
+	}
+	if settings, err := e.Settings(); err != nil {
+		result.Faults = append(result.Faults, faultOf("settings", err.Error()+"; all projects are paused until that is mended"))
+	} else if result.Vault = e.Vault(settings); result.Vault != "" {
+		if _, err := os.Stat(result.Vault); err != nil {
+			result.Faults = append(result.Faults, faultOf("vault", result.Vault+" cannot be reached, so nothing is dispatched; `brainsyncd vault use DIR` names another"))
+		}
+	}
+	var watching map[string]string
+	if e.host != nil {
+		result.Daemon = new(e.host.Describe())
+		watching = result.Daemon.Watching
+	}
+	for _, p := range projects {
+		status, err := e.projectStatus(p, call.AsOf)
+		if err != nil {
+			return result, err
+		}
+		status.Watching = watching[p.ID]
+		result.Projects = append(result.Projects, status)
+	}
+	return result, nil
+}
+
+func faultOf(step, message string) Fault { return Fault{Step: step, Messages: []string{message}} }
+
+func (e *Engine) projectStatus(p project.Project, asOf time.Time) (ProjectStatus, error) {
+	status := ProjectStatus{ID: p.ID, Name: p.Name, Root: p.Root, Private: p.Private}
+	err := e.store.Trace(p.ID).Scan(event.Query{Until: asOf, NewestFirst: true}, func(last *event.Event) bool {
+		if last.Source == event.Self {
+			return true
+		}
+		status.LastActivity = last.Time
+		return false
+	})
+	if err != nil {
+		return status, err
+	}
+	if err := checkRoot(p); err != nil {
+		status.Paused, status.Faults = true, []Fault{faultOf("root", err.Error())}
+		return status, nil
+	}
+	if status.Faults, err = e.faults(p.ID); err != nil {
+		return status, err
+	}
+	status.Held, err = e.holds(p)
+	return status, err
+}

@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
+)
+
+// Written is the part of a result that says what happened to files. Results
+// of operations that write embed it.
+type Written struct {
+	Writes   []writer.Result `json:"writes,omitempty"`
+	Warnings []string        `json:"warnings,omitempty"`
+}
+
+// Outcome lets a face treat all results that embed Written alike.
+func (w Written) Outcome() Written { return w }
+
+func (j *job) written() Written { return Written{j.writes, j.warnings} }
+
+func (e *Engine) newWriter() *writer.Writer {
+	w := writer.New(e.store.Table(writerTable), e.paths)
+	w.Now = e.clock
+	w.ProjectRoot = func(id string) string {
+		projects, _ := e.Projects()
+		p, _ := projects.ByID(id)
+		return p.Root
+	}
+	return w
+}
+
+// apply makes edits as one change set, which undo lists under label. The
+// results join the job's. An edit that failed is in the report, not the error.
+func (j *job) apply(label string, edits ...writer.Edit) (writer.Report, error) {
+	if len(edits) == 0 {
+		return writer.Report{}, nil
+	}
+	options := writer.Options{
+		By: writer.User, Label: label, Project: j.project.ID,
+		DryRun: j.call.DryRun, Track: j.call.Track, WriteTracked: j.outputs.WriteTracked,
+	}
+	if j.unasked && !j.call.Track {
+		options.By = writer.Daemon
+	}
+	if err := j.keepIdentity(); err != nil {
+		return writer.Report{}, err
+	}
+	report, err := j.writer.Apply(j.ctx, edits, options)
+	j.writes = append(j.writes, report.Results...)
+	for _, result := range report.Changed() {
+		if !j.call.DryRun {
+			j.log.Info("wrote", "project", j.project.Name, "file", result.Target.Abs(), "for", label)
+		}
+	}
+	return report, err
+}
+
+// keepIdentity remembers an unregistered project that is written to, since the
+// writer knows its files by the project's id.
+func (j *job) keepIdentity() error {
+	if j.project.ID == "" || j.registered || j.call.DryRun {
+		return nil
+	}
+	return j.editRegistry(func(registry *project.Registry) error {
+		if _, added := registry.Registered.ByID(j.project.ID); !added {
+			registry.Put(j.project, false)
+		}
+		return nil
+	})
+}
+
+// holds lists a project's files that are no longer updated.
+func (e *Engine) holds(p project.Project) ([]Hold, error) {
+	all, err := e.writer.Holds()
+	var holds []Hold
+	for _, hold := range all {
+		if hold.Target.Project == p.ID {
+			holds = append(holds, Hold{File: hold.Target.Abs(), Reason: hold.Reason.Explain()})
+		}
+	}
+	return holds, err
+}
