@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Dir returns a temporary folder with its symlinks resolved.
@@ -96,14 +97,20 @@ func Read(t testing.TB, path ...string) string {
 	return string(content)
 }
 
-// Shared returns a path below ../shared/data, beside the checkout, and skips
-// the test where that data is absent.
+// Shared returns a path below the sample data, and skips the test where that
+// data is absent.
 func Shared(t testing.TB, path ...string) string {
 	t.Helper()
-	dir, err := os.Getwd()
-	if err != nil {
-		t.Fatal(err)
+	data := SharedData()
+	if data == "" {
+		t.Skip("skipped: needs the sample data in ../shared/data")
 	}
+	return filepath.Join(data, filepath.Join(path...))
+}
+
+// SharedData returns ../shared/data, beside the checkout, or "" if it is absent.
+func SharedData() string {
+	dir, _ := os.Getwd()
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			break
@@ -111,7 +118,16 @@ func Shared(t testing.TB, path ...string) string {
 	}
 	data := filepath.Join(dir, "..", "shared", "data")
 	if _, err := os.Stat(data); err != nil {
-		t.Skip("skipped: needs the sample data in ../shared/data")
+		return ""
 	}
-	return filepath.Join(data, filepath.Join(path...))
+	return data
+}
+
+// Eventually waits until holds returns true, and fails the test if it never does.
+func Eventually(t interface{ Fatalf(string, ...any) }, what string, holds func() bool) {
+	for giveUp := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(giveUp) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
 }

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/brainsyncd/brainsyncd/internal/engine"
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+)
+
+const (
+	defaultLogLines = 40
+	logLineWidth    = 110
+)
+
+func (a *app) logCommand() *cobra.Command {
+	var request engine.LogRequest
+	cmd := &cobra.Command{
+		Use:   "log",
+		Short: "Print the project's trace, oldest first",
+		Long:  "Print the project's trace, oldest first: the last 40 events, or with --json or\n--since all of them.",
+		Example: `  brainsyncd log
+  brainsyncd log --kind command --failed --since 2026-02-01
+  brainsyncd log --json | jq -r .summary`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if request.Last < 0 {
+				return engine.Usagef("--last takes a number of events, or 0 for all")
+			}
+			if !a.json && !cmd.Flags().Changed("last") && request.Since.IsZero() {
+				request.Last = defaultLogLines
+			}
+			for {
+				page, err := ask(cmd, a, engine.Log, request)
+				if err != nil {
+					return err
+				}
+				if err := a.printEvents(page.Events); err != nil || page.Next == nil {
+					return err
+				}
+				request.Resume = page.Next
+			}
+		},
+	}
+	cmd.Flags().Var(&choices[event.Kind]{&request.Kinds, event.Kinds}, "kind", "only these `KINDS`, such as prompt,commit")
+	cmd.Flags().Var(&choices[event.Source]{&request.Sources, event.Sources}, "source", "only these `SOURCES`, such as claude,git")
+	cmd.Flags().StringVar(&request.Session, "session", "", "only the session with this `ID`")
+	cmd.Flags().BoolVar(&request.Failed, "failed", false, "only what failed")
+	cmd.Flags().Var(&timeFlag{into: &request.Since}, "since", "only from `TIME` on")
+	cmd.Flags().IntVarP(&request.Last, "last", "n", 0, "only the last `N` events; 0 is all")
+	a.asOfFlag(cmd)
+	return cmd
+}
+
+// logLine is an event as `log --json` prints it.
+type logLine struct {
+	*event.Event
+	Failed *bool `json:"failed,omitempty"` // on every command
+}
+
+func (a *app) printEvents(events []event.Event) error {
+	for i := range events {
+		line := logLine{Event: &events[i]}
+		if !a.json {
+			a.printEvent(line.Event)
+			continue
+		}
+		if line.Kind == event.Command {
+			line.Failed = new(line.Event.Failed())
+		}
+		if err := a.printJSON(line); err != nil {
+			return err
+		}
+	}
+	return a.flush()
+}
+
+func (a *app) printEvent(e *event.Event) {
+	text := cmp.Or(e.Summary, strings.Join(e.Items, "; "), strings.Join(e.Paths, ", "))
+	if e.Type != "" {
+		text = e.Type + ": " + text
+	}
+	text = markdown.Clip(text, logLineWidth)
+	if e.Outcome != "" && e.Outcome != event.Passed {
+		text += " [" + string(e.Outcome) + "]"
+	}
+	a.printf("%s  %-6s  %-7s  %s\n", e.Time.Local().Format(minuteLayout), e.Source, e.Kind, text)
+}
+
+// choices is a flag that takes some of a fixed set of names.
+type choices[Name ~string] struct {
+	into    *[]Name
+	allowed []Name
+}
+
+func (c *choices[Name]) Type() string   { return "names" }
+func (c *choices[Name]) String() string { return "" }
+
+func (c *choices[Name]) Set(text string) error {
+	for name := range strings.SplitSeq(strings.ToLower(text), ",") {
+		if !slices.Contains(c.allowed, Name(name)) {
+			return engine.Usagef("choose from %s", c.allowed)
+		}
+		*c.into = append(*c.into, Name(name))
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/brainsyncd/brainsyncd/daemon"
+	"github.com/brainsyncd/brainsyncd/internal/engine"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "run [PATH...]",
+		Short:   "Register the paths, then run the daemon in the foreground",
+		Example: "  brainsyncd run ~/code/api",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			err := a.addPaths(cmd, engine.AddRequest{}, paths, func(added engine.AddResult) {
+				added.Daemon = true // in a moment
+				a.printAdded(added)
+			})
+			if err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+			options := daemon.Options{Paths: a.paths}
+			if term.IsTerminal(int(os.Stderr.Fd())) {
+				options.Echo = os.Stderr
+			}
+			switch err := daemon.Run(ctx, options); {
+			case errors.Is(err, daemon.ErrRunning):
+				if !a.json {
+					a.printf("The daemon is already running.\n")
+				}
+				return nil
+			case errors.Is(err, daemon.ErrOutdated):
+				return daemon.StartAfresh()
+			default:
+				return err
+			}
+		},
+	}
+}
