@@ -25,7 +25,7 @@ var words = sync.OnceValue(func() *lexicon {
 			"needs done, partially, partial, incomplete, remaining, 未完成, 未实现, 未完了, 未実装, 未着手, 待完成, 미완료"),
 		underway: vocabularyOf("in progress, wip, doing, underway, ongoing, in development, in flight, working on, 🚧, 🔄, " +
 			"进行中, 進行中, 开发中, 開發中, 作業中, 진행 중, em andamento, en progreso, en curso, en cours, in arbeit, в работе"),
-		finished: vocabularyOf("done, completed, shipped, released, finished, implemented, delivered, resolved, fixed, closed, archive, archived, history, changelog, ✅, ✔, ✓, ☑, " +
+		finished: vocabularyOf("done, completed, shipped, released, finished, implemented, delivered, resolved, fixed, closed, archive, archived, release history, version history, revision history, changelog, ✅, ✔, ✓, ☑, " +
 			"已完成, 已实现, 已實現, 已发布, 已上线, 已修复, 完了, 実装済, 対応済, 완료, concluído, concluídas, feito, completado, hecho, terminé, erledigt, готово, сделано"),
 		dropped: vocabularyOf("out of scope, not in scope, non goal, non goals, won't, wont, wontfix, will not, not planned, not doing, cancelled, canceled, rejected, dropped, abandoned, excluded, " +
 			"不做, 非目标, 不包含, 范围外, 已取消, 対象外, スコープ外, 제외, fora do escopo, fuera de alcance"),
@@ -34,7 +34,7 @@ var words = sync.OnceValue(func() *lexicon {
 			"待办, 待辦, 计划, 計劃, 规划, 規劃, 后续, 未来, 下一步, 今後, 予定, 할 일, 예정, 향후, pendente, pendentes, pendiente, pendientes, próximos, à faire, geplant, планы"),
 		period: vocabularyOf("phase, milestone, milestones, sprint, q1, q2, q3, q4, now, mvp, priority, priorities, tasks, deliverables, improvements, enhancements, " +
 			"阶段, 里程碑, 任务, フェーズ, タスク, 단계, fase"),
-		demands: vocabularyOf("requirement, requirements, feature, features, in scope, user stories, 功能需求, 需求明细, 功能清单, 核心功能, 要件, 機能, 요구사항, 기능, requisitos, funcionalidades, anforderungen, требования"),
+		demands: vocabularyOf("requirement, requirements, feature, features, in scope, user stories, 功能需求, 需求明细, 功能清单, 核心功能, mvp 功能, 要件, 機能, 요구사항, 기능, requisitos, funcionalidades, anforderungen, требования"),
 		aside: vocabularyOf("notes, references, links, resources, legend, contents, toc, background, context, overview, about, see also, related, contributing, contribute, get involved, " +
 			"how, why, license, glossary, decisions, rationale, conventions, acceptance, files, 目录, 背景, 参考, 备注, 说明, 参与, 目次"),
 		background: vocabularyOf("vision, mission, philosophy, principles, values, purpose, introduction, summary, problem, motivation, goals, objectives, audience, users, personas, journey, journeys, flow, flows, use cases, scenarios, " +

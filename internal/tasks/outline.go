@@ -86,6 +86,7 @@ type outliner struct {
 }
 
 func outlineOf(text string) *outline {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	headings := map[int]markdown.Section{}
 	for _, s := range markdown.Sections(text) {
 		headings[s.Line] = s

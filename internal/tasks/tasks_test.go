@@ -33,6 +33,7 @@ func TestWhatCountsAsWork(t *testing.T) {
 		{"list", "todo.md", "# TODO\n- Faster start\n  - detail\n- ~~Old~~\n- Logo ✅\n- Icons (done)\n- Mark rows as done\n## Done\n- Tests\n## Notes\n- It rains", "Faster start; Mark rows as done", 4},
 		{"groups", "TODO.md", "- Parser:\n  - unicode escapes\n- Fix these:\n  - a\n\nDone:\n- x\n\nLater:\n- y", "unicode escapes; Fix these:; y", 1},
 		{"headings", "TODO.md", "# TODO\n### 1. Add CSV export\n- use a library\n### Fix the cache\nStatus: done\n### Build\n- smaller image", "1. Add CSV export; smaller image", 1},
+		{"heading boxes", "tasks.md", "# T\n## 1. [x] Slice one\n- detail\n## 2. [ ] Slice two\n- detail\n## Reopen a closed ticket from the list\n- Show a button", "2. [ ] Slice two; Show a button", 1},
 		{"roadmap", "ROADMAP.md", "# R\n## Vision\n- Make it simple\n## v0.1 (released)\n- CLI\n## v0.2\n- Plugins\n## Out of scope\n### Later\n- Windows\n## Storage\n- Local first\n- Add S3\n## Not yet implemented\n- Sync", "Plugins; Add S3; Sync", 1},
 		{"table", "ROADMAP.md", "| ID | Feature | Status |\n|--|--|--|\n| F-1 | Search | ✅ |\n| F-2 | Export | Planned |\n| F-3 | Fax | Dropped |\n\n| Name | Role |\n|--|--|\n| core | parsing |", "Export", 1},
 		{"prd", "docs/prd.md", "# P\n## Users\n- Students\n## Features\n- Dark mode\n## Storage\n- Files must be encrypted\n- SQLite\n## Success metrics\n- Uptime must be high", "Dark mode; Files must be encrypted", 0},
@@ -112,7 +113,7 @@ func TestRealFiles(t *testing.T) {
 	exceptions := map[string]int{
 		"decoy-fenced": 0, "decoy-manual": 0, "empty-brackets": 5,
 		// Files without boxes; these counts are model-labelled.
-		"prose": 0, "plain-bullets": 9, "numbered": 35, "headings": 28, "bullets-prd": 27, "crlf": 42, "chinese-prd": 31, "chinese-tables": 18,
+		"prose": 0, "plain-bullets": 9, "numbered": 35, "headings": 28, "bullets-prd": 27, "crlf": 46, "chinese-prd": 31, "chinese-tables": 18,
 	}
 	for row := range strings.Lines(testenv.Read(t, dir, "TRUTH.tsv")) {
 		fields := strings.Split(row, "\t")
@@ -133,7 +134,7 @@ func TestEveryBoxIsCountedWhateverSurroundsIt(t *testing.T) {
 	lines := []string{"- [ ] open", "  * [ ] open", "1) [ ] open", "- [X] ticked", "", "## Done", "text", "- item", "```\n- [ ] code\n```", "| a | b |\n|-|-|", "Next:"}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(lines)).Draw(t, "lines"), "\n") + "\n\n- [x] ticked"
-		d := Parse("TODO.md", strings.ReplaceAll(text, "\n", rapid.SampledFrom([]string{"\n", "\r\n", " \n"}).Draw(t, "eol")))
+		d := Parse("TODO.md", strings.ReplaceAll(text, "\n", rapid.SampledFrom([]string{"\n", "\r\n", "\r", " \n"}).Draw(t, "eol")))
 		if len(d.Open) != strings.Count(text, "open") || d.Ticked != strings.Count(text, "ticked") {
 			t.Fatalf("%d open, %d ticked", len(d.Open), d.Ticked)
 		}
@@ -145,7 +146,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, file := range []string{"TODO.md", "ROADMAP.md", "PRD.md"} {
 			for _, task := range Parse(file, text).Open {
-				if task.Line < 1 || task.Line > 1+strings.Count(text, "\n") || strings.Contains(task.Text, "\n") {
+				if task.Line < 1 || task.Line > 1+strings.Count(text, "\n")+strings.Count(text, "\r") || strings.Contains(task.Text, "\n") {
 					t.Fatalf("%+v", task)
 				}
 			}

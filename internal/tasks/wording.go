@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // stance is what the headings above an item say of it.
@@ -47,7 +48,7 @@ func (s *section) stance(g genre) stance {
 		return prose
 	case w.unfinished.in(p):
 		return work
-	case w.finished.in(p), strings.HasPrefix(s.text, "~~"), marked(s.text, complete()), isFinished(s.status):
+	case s.saysFinished(), isFinished(s.status):
 		return finished
 	case w.planned.in(p), w.underway.in(p):
 		return work
@@ -61,6 +62,15 @@ func (s *section) stance(g genre) stance {
 	default:
 		return silent
 	}
+}
+
+// saysFinished tells "Done in March" from a feature such as "Reopen a closed ticket from the list".
+func (s *section) saysFinished() bool {
+	all, finished := s.phrase.words(), words().finished
+	brief := len(all) <= 4 || strings.ContainsFunc(s.text, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hangul) })
+	return brief && finished.in(s.phrase) || len(all) > 0 && finished.is(phraseOf(all[len(all)-1])) ||
+		marked(s.text, finished) || marked(s.text, complete()) || strings.HasPrefix(s.text, "~~") || strings.Contains(strings.ToLower(s.text), "[x]") ||
+		finished.opens(s.phrase) && strings.ContainsAny(s.text, "0123456789")
 }
 
 // complete holds the words that mean done as a label, and something else in a sentence.
@@ -89,7 +99,7 @@ func (d *Document) readWording(o *outline, g genre) {
 			}
 		case e.isGroupLabel(), e.parent != nil && (e.depth > 1 || !e.parent.isGroupLabel()):
 		case st == finished:
-			d.Ticked += count(g != other)
+			d.Ticked += count(g != other && (!e.isRow || e.hasSubject))
 		case e.statesWork(g, st):
 			d.add(e, e.parent != nil && e.parent.isDone())
 		}
@@ -160,7 +170,7 @@ func isOrder(p phrase) bool {
 // statesWork reports whether a heading is itself a task, as "Add CSV export" is.
 func (s *section) statesWork() bool {
 	p := phraseOf(strings.TrimLeft(s.text, "0123456789.) "))
-	return !s.isTitle && len(p.words()) >= 3 && words().taskVerbs.opens(p)
+	return !s.isTitle && (len(p.words()) >= 3 && words().taskVerbs.opens(p) || strings.Contains(s.text, "[ ] ") || strings.Contains(s.text, "[x] "))
 }
 
 func (s *section) within(set map[*section]bool) bool {
