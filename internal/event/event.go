@@ -62,6 +62,10 @@ const Replayed = "replayed"
 // nothing. The Detail of any Miss is the tool's guess at the right path.
 const MissPattern = "pattern"
 
+// SkillRun is the type of the Custom event that a generated skill's script
+// records; Summary is the skill's name.
+const SkillRun = "skill_run"
+
 // Outcome says how a command or another tool call ended.
 type Outcome string
 

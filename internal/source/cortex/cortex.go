@@ -156,16 +156,13 @@ func (seen ids) next(parts ...string) string {
 	return id
 }
 
-// SkillRun is the type of the event that a generated skill records when it runs.
-const SkillRun = "skill_run"
-
 // IsBookkeeping reports whether a recorded event tells of Cortex, Synapse or a
 // generated skill, and not of the project's work. A generated skill records its
 // runs as <pattern>_execution, but other such types, test_execution for one, are real.
 func IsBookkeeping(eventType, description string) bool {
 	pattern, isRun := strings.CutSuffix(eventType, "_execution")
 	if !isRun {
-		return slices.Contains([]string{"session_traced", "skill_auto_generated", "skill_generated", SkillRun}, eventType)
+		return slices.Contains([]string{"session_traced", "skill_auto_generated", "skill_generated", event.SkillRun}, eventType)
 	}
 	const patterns = " skill api_call data_processing file_operation database_query test_execution deployment error " +
 		"api testing documentation database performance security frontend backend unknown "

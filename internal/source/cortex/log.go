@@ -2,6 +2,7 @@ package cortex
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
@@ -26,6 +27,9 @@ func parseLog(data []byte) ([]event.Event, error) {
 			e.ID = seen.next(stamp, e.Summary)
 			events = append(events, e)
 		}
+	}
+	if len(events) == 0 && strings.Contains(string(data), "**Timestamp**") && !strings.Contains(string(data), ExportedAgent) {
+		return nil, fmt.Errorf("no session could be read: each must start with a line such as %q", SessionHeading+"2025-10-26-09:05")
 	}
 	return events, nil
 }
