@@ -57,6 +57,9 @@ func (s Step) Safe() bool { return s.Risk == Harmless }
 // Text is the step as a line of its own, to be run in Dir.
 func (s Step) Text() string { return join(slices.Concat(s.Env, s.Words)) }
 
+// Launcher is the words that start the program, wrappers included.
+func (s Step) Launcher() []string { return s.Words[:len(s.Words)-len(s.Args)] }
+
 // Safe reports whether a line holds steps, and only safe ones.
 func Safe(line string) bool {
 	steps := Parse(line)

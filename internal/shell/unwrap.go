@@ -104,6 +104,14 @@ func wrapped(step *Step, program string, args []string) []string {
 		return args[1:]
 	case program == "mise" && in(sub, "exec x"):
 		return after(args, "--")
+	case in(program, "rtk xvfb-run"):
+		return skipFlags(args, "")
+	case program == "cross-env":
+		step.Risk = max(step.Risk, Unknown)
+		return args[max(slices.IndexFunc(args, func(arg string) bool { return !isAssignment(arg) }), 0):]
+	case in(program, "dotenv dotenvx doppler op infisical aws-vault"): // these hand over credentials
+		step.Risk = max(step.Risk, Unknown)
+		return after(args, "--")
 	case program == "nix" && in(sub, "develop shell"):
 		return after(args, "-c --command")
 	case in(program, "docker podman docker-compose"):

@@ -40,6 +40,7 @@ type Finding struct {
 	// Key identifies the pattern. It does not depend on Name, counts or the
 	// spelling of commands, so a dismissal can hang on it.
 	Key      string   `json:"key"`
+	Merged   []string `json:"merged,omitempty"` // keys of the findings that were merged into it
 	Kind     Kind     `json:"kind"`
 	Name     string   `json:"name"` // a valid skill name, unique in its analysis
 	Title    string   `json:"title"`
@@ -68,6 +69,17 @@ type Finding struct {
 	CoveredBy string `json:"covered_by,omitempty"`
 	// Lapsed marks a recorded pattern that only the longer history holds.
 	Lapsed bool `json:"lapsed,omitempty"`
+}
+
+// Pattern is the finding's type, as the report shows it and settings name it.
+func (f *Finding) Pattern() string {
+	switch f.Kind {
+	case Recorded:
+		return f.Type
+	case Tasks:
+		return f.Domain
+	}
+	return string(f.Kind)
 }
 
 // Step is one command of a workflow.
@@ -125,6 +137,8 @@ type DayCount struct {
 // so it may travel between projects.
 type Fix struct {
 	Signature string `json:"signature"`
-	Advice    string `json:"advice"` // one sentence: the command, variable or flag to change
-	Times     int    `json:"times"`  // how often it worked
+	Advice    string `json:"advice"`   // one sentence: the command, variable or flag to change
+	Times     int    `json:"times"`    // how often it worked
+	Sessions  int    `json:"sessions"` // in which the failure occurred
+	Days      int    `json:"days"`
 }

@@ -1,0 +1,236 @@
+package detect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/shell"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+)
+
+const (
+	maxLoops    = 3
+	maxVariants = 5
+)
+
+// checkLoops finds the commands with which a change is formatted, linted, built
+// and tested. All orders and spellings of them are one loop; a part of the
+// project that is checked on its own, with other commands, has another.
+type checkLoops struct{}
+
+func (checkLoops) Detect(h *History) []finding.Finding {
+	all := usages(h.commands, func(s *shell.Step) bool { return s.Role.IsCheck() && s.Risk != shell.Harmful })
+	rest := slices.DeleteFunc(slices.Clone(all), func(u *usage) bool {
+		return slices.ContainsFunc(all, func(other *usage) bool {
+			return other.role == u.role && other.dir == u.dir && len(u.runs) < 8*len(other.runs) && sameJob(u, other) && replaced(u.runs, other.runs)
+		})
+	})
+	var loops [][]*usage
+	for _, seed := range slices.Clone(rest) {
+		if !slices.Contains(rest, seed) || len(loops) == maxLoops {
+			continue
+		}
+		members := companions(seed, rest)
+		if len(loops) == 0 || len(members) > 1 && standsApart(members, loops) {
+			loops = append(loops, members)
+			rest = slices.DeleteFunc(rest, func(u *usage) bool { return slices.Contains(members, u) })
+		}
+	}
+	var found []finding.Finding
+	for i, members := range loops {
+		others := slices.DeleteFunc(slices.Clone(rest), func(u *usage) bool {
+			return i != max(slices.IndexFunc(loops, func(loop []*usage) bool { return akin(u, loop) }), 0)
+		})
+		found = append(found, h.describeLoop(members, others, i == 0)...)
+	}
+	return found
+}
+
+// sameJob tells a new tool for the same checks from a new suite beside the old.
+func sameJob(old, newcomer *usage) bool {
+	return !strings.HasPrefix(newcomer.name, old.name) || len(newcomer.runs) > len(old.runs)
+}
+
+// companions returns seed and, for each other role, the command that is most
+// often run in the same turns.
+func companions(seed *usage, candidates []*usage) []*usage {
+	members := []*usage{seed}
+	turns := seed.runs.turns()
+	for _, u := range candidates {
+		if slices.ContainsFunc(members, func(m *usage) bool { return m.role == u.role && m.dir == u.dir }) {
+			continue
+		}
+		together := u.runs.where(func(a *act) bool { return turns[a.turn] })
+		if together.recurs() && 3*together.sessions() >= seed.runs.sessions() {
+			members = append(members, u)
+		}
+	}
+	return members
+}
+
+func (u *usage) program() string {
+	program, _, _ := strings.Cut(u.name, " ")
+	return program
+}
+
+func akin(u *usage, loop []*usage) bool {
+	return slices.ContainsFunc(loop, func(m *usage) bool { return m.dir == u.dir && m.program() == u.program() })
+}
+
+// standsApart reports whether members use other tools than any known loop, and
+// mostly in other turns.
+func standsApart(members []*usage, loops [][]*usage) bool {
+	return !slices.ContainsFunc(loops, func(loop []*usage) bool {
+		turns := runsOf(loop).turns()
+		runs := runsOf(members)
+		return akin(members[0], loop) || 2*len(runs.where(func(a *act) bool { return turns[a.turn] })) > len(runs)
+	})
+}
+
+func runsOf(members []*usage) group {
+	var runs []group
+	for _, u := range members {
+		runs = append(runs, u.runs)
+	}
+	return union(runs...)
+}
+
+// inOrder sorts members by custom, unless the history nearly always has two of
+// them the other way round.
+func inOrder(members []*usage) {
+	slices.SortStableFunc(members, func(a, b *usage) int {
+		return cmp.Or(slices.Index(shell.Checks, a.role)-slices.Index(shell.Checks, b.role), cmp.Compare(a.dir, b.dir))
+	})
+	for i := 1; i < len(members); i++ {
+		for j := i; j > 0 && nearlyAlwaysBefore(members[j], members[j-1]); j-- {
+			members[j-1], members[j] = members[j], members[j-1]
+		}
+	}
+}
+
+// nearlyAlwaysBefore compares the last runs of a and b in each turn that has both.
+func nearlyAlwaysBefore(a, b *usage) bool {
+	last := func(u *usage) map[int]*act {
+		byTurn := map[int]*act{}
+		for _, run := range u.runs {
+			byTurn[run.turn] = run
+		}
+		return byTurn
+	}
+	position := func(u *usage, run *act) int {
+		return slices.IndexFunc(run.steps, func(s shell.Step) bool { return s.Name == u.name && s.Dir == u.dir })
+	}
+	before, both := 0, 0
+	lastOfB := last(b)
+	for turn, x := range last(a) {
+		if y := lastOfB[turn]; y != nil {
+			if both++; x.time.Before(y.time) || x == y && position(a, x) < position(b, y) {
+				before++
+			}
+		}
+	}
+	return both > 0 && 5*before >= 4*both
+}
+
+func (h *History) describeLoop(members, others []*usage, main bool) []finding.Finding {
+	seed := members[0]
+	inOrder(members)
+	f := finding.Finding{Key: "workflow:checks", Kind: finding.Workflow, Form: finding.Skill}
+	var roles, commands []string
+	var mentions [][]string
+	for _, u := range members {
+		usual := u.usual()
+		step := usual.render()
+		step.Times, step.Failed = len(u.runs), len(u.runs.where((*act).failed))
+		f.Steps = append(f.Steps, step)
+		commands = append(commands, markdown.Code(written(step)))
+		mentions = append(mentions, spellings(*u.step[usual.runs[0]]))
+		if !slices.Contains(roles, string(u.role)) {
+			roles = append(roles, string(u.role))
+		}
+		if u.role == shell.Test {
+			f.Domain = "testing"
+		}
+	}
+	f.Variants = variants(members, others, f.Steps)
+	runs := runsOf(members)
+	f.Failures = runs.where((*act).failed).evidence()
+	f.Pitfalls = h.pitfallsOf(runsOf(slices.Concat(members, others)))
+	f.CoveredBy = h.coveredByMost(mentions)
+
+	subject := "changes"
+	if !main {
+		subject = cmp.Or(seed.dir, seed.program()) + " changes"
+		f.Key += ":" + cmp.Or(seed.dir, seed.program())
+	}
+	f.Name = strings.Join(roles, "-") + "-" + subject
+	f.Title = capital(list(roles)) + " " + subject
+	f.When = "code has changed and the work is about to be called done or committed"
+	if !main {
+		f.When += ", for " + subject
+	}
+	f.Action = "Before calling a change done, run " + strings.Join(commands, ", then ") + "."
+	f.Why = fmt.Sprintf("The agent checks its work this way in %d of %s.", runs.sessions(), markdown.Count(h.acts.sessions(), "session"))
+	if len(f.Steps)+len(f.Variants)+len(f.Pitfalls) == 1 {
+		f.Form = finding.Lesson // one plain command needs no skill
+	}
+	return h.mined(f, runs, perSitting)
+}
+
+// variants are the recurring other forms of a loop's commands, and the checks
+// that are run beside it.
+func variants(members, others []*usage, steps []finding.Step) []finding.Step {
+	var forms []form
+	for _, u := range slices.Concat(members, others) {
+		own := slices.DeleteFunc(u.forms(), func(f form) bool {
+			narrow := slices.ContainsFunc(partsOf(u.step[f.runs[0]]), part.narrows)
+			return !f.runs.recurs() || !narrow && slices.Contains(members, u)
+		})
+		forms = append(forms, head(own, 2)...)
+	}
+	slices.SortStableFunc(forms, func(a, b form) int { // tests differ in what they cover; other checks are mostly stand-ins
+		return cmp.Or(compareBool(b.role == shell.Test, a.role == shell.Test), b.runs.sessions()-a.runs.sessions())
+	})
+	var found []finding.Step
+	for _, f := range head(forms, 2*maxVariants) {
+		step := f.render()
+		standIn := f.role != shell.Test && slices.ContainsFunc(members, func(m *usage) bool {
+			return m.role == f.role && m.dir == f.dir && (m == f.usage || m.program() != f.program())
+		})
+		if !standIn && !slices.ContainsFunc(slices.Concat(steps, found), func(s finding.Step) bool { return written(s) == written(step) }) {
+			found = append(found, step)
+		}
+	}
+	return head(found, maxVariants)
+}
+
+// pitfallsOf returns the known troubles and lint rules that these runs meet.
+func (h *History) pitfallsOf(runs group) []finding.Pitfall {
+	within := map[*act]bool{}
+	for _, a := range runs {
+		within[a] = true
+	}
+	var pitfalls []finding.Pitfall
+	for _, t := range h.troubles {
+		if t.reported && 2*len(t.calls.where(func(a *act) bool { return within[a] })) > len(t.calls) {
+			pitfalls = append(pitfalls, t.calls.pitfall(markdown.Code(t.Text), t.advice()))
+		}
+	}
+	rules, _ := brokenRules(runs)
+	return append(head(pitfalls, 4), rules...)
+}
+
+func compareBool(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
+}
+
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -1,0 +1,67 @@
+package detect
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/brainsyncd/brainsyncd/internal/shell"
+)
+
+// coveredBy names the first guide that says something, or is "".
+func (h *History) coveredBy(says func(Guide) bool) string {
+	if i := slices.IndexFunc(h.Guides, says); i >= 0 {
+		return h.Guides[i].Path
+	}
+	return ""
+}
+
+// coveredByMost names the first guide that mentions more than half of some
+// things, each given by its spellings. A permission list instructs nobody.
+func (h *History) coveredByMost(things [][]string) string {
+	return h.coveredBy(func(g Guide) bool {
+		mentioned := 0
+		for _, spellings := range things {
+			if slices.ContainsFunc(spellings, g.mentions) {
+				mentioned++
+			}
+		}
+		return 2*mentioned > len(things) && !g.isPermissions()
+	})
+}
+
+func (g Guide) isPermissions() bool { return strings.HasSuffix(g.Path, ".json") }
+
+// mentions reports whether the text holds term as a whole: "npm test" is in
+// neither "pnpm test" nor "npm test:e2e".
+func (g Guide) mentions(term string) bool {
+	for text := g.Text; term != ""; {
+		before, after, found := strings.Cut(text, term)
+		if !found {
+			break
+		}
+		if !continuesWord(before[max(len(before)-1, 0):]) && !continuesWord(strings.TrimPrefix(after, ":")) {
+			return true
+		}
+		text = text[len(before)+1:]
+	}
+	return false
+}
+
+func continuesWord(text string) bool {
+	return text != "" && (text[0] == '-' || text[0] == '_' || text[0] < 0x80 && (unicode.IsLetter(rune(text[0])) || unicode.IsDigit(rune(text[0]))))
+}
+
+// spellings are the ways in which instructions may write a step.
+func spellings(step shell.Step) []string {
+	program, task, found := strings.Cut(step.Name, " ")
+	if !found { // a tool's name alone, as in "we use pytest", does not say how to run it
+		launcher := strings.Join(step.Launcher(), " ")
+		if launcher != program {
+			return []string{launcher}
+		}
+		return []string{"`" + launcher, "\n" + launcher}
+	}
+	task = strings.TrimPrefix(task, "run ")
+	return []string{strings.Join(step.Words, " "), program + " " + task, program + " run " + task}
+}

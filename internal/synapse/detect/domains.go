@@ -1,0 +1,90 @@
+package detect
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/shell"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+	"github.com/brainsyncd/brainsyncd/internal/tasks"
+)
+
+const (
+	minTasks       = 2
+	maxDomainPaths = 10
+)
+
+// taskDomains finds the fields of work in which open tasks pile up, with the
+// files that those tasks name and the commands of that field.
+type taskDomains struct{}
+
+func domainKey(domain string) string { return "domain:" + domain }
+
+func (taskDomains) Detect(h *History) []finding.Finding {
+	if len(h.Tasks) < minTasks {
+		return nil
+	}
+	commands := usages(h.commands, func(s *shell.Step) bool { return s.Risk != shell.Harmful && (s.Role.IsCheck() || distinctive(s)) })
+	var found []finding.Finding
+	for _, domain := range tasks.AllDomains() {
+		f := finding.Finding{Key: domainKey(domain.Name), Kind: finding.Tasks, Form: finding.Skill, Name: domain.Skill, Domain: domain.Name}
+		var sources []string
+		for _, task := range h.Tasks {
+			if slices.Contains(task.Domains, domain.Name) {
+				f.Tasks = append(f.Tasks, finding.Task{File: task.File, Line: task.Line, Text: task.Text})
+				if !slices.Contains(sources, task.File) {
+					sources = append(sources, task.File)
+				}
+			}
+		}
+		if domain.Skill == "" || len(f.Tasks) < minTasks {
+			continue
+		}
+		for _, u := range commands {
+			if slices.Contains(tasks.Domains(u.name), domain.Name) && len(f.Steps) < 3 {
+				f.Steps = append(f.Steps, u.usual().render())
+			}
+		}
+		field := strings.ReplaceAll(domain.Name, "_", " ")
+		f.Paths = h.filesNamedIn(f.Tasks)
+		f.Priority, f.Evidence.Times = finding.ByTasks(len(f.Tasks)), len(f.Tasks)
+		f.Title = fmt.Sprintf("%d open %s tasks", len(f.Tasks), field)
+		f.When = "working on one of this project's open " + field + " tasks"
+		f.Action = "Take these tasks of " + list(codes(head(sources, 3))) + " together, and keep what they have in common in a skill."
+		f.Why = fmt.Sprintf("Detected %s related to %s", markdown.Count(len(f.Tasks), "task"), domain.Name)
+		found = append(found, f)
+	}
+	slices.SortStableFunc(found, func(a, b finding.Finding) int { return len(b.Tasks) - len(a.Tasks) })
+	return found
+}
+
+// filesNamedIn returns the project's files that tasks name, by path or by a
+// name that only one file has.
+func (h *History) filesNamedIn(open []finding.Task) []string {
+	named := map[string][]string{}
+	for _, task := range open {
+		for _, word := range strings.FieldsFunc(task.Text, func(r rune) bool { return strings.ContainsRune(" `'\"()[],:;*", r) }) {
+			if word = strings.TrimRight(strings.TrimPrefix(word, "./"), "."); path.Ext(word) != "" {
+				named[word] = nil
+			}
+		}
+	}
+	var files []string
+	for _, file := range h.Files {
+		if _, ok := named[file]; ok {
+			files = append(files, file)
+		} else if matches, ok := named[path.Base(file)]; ok {
+			named[path.Base(file)] = append(matches, file)
+		}
+	}
+	for _, matches := range named {
+		if len(matches) == 1 {
+			files = append(files, matches[0])
+		}
+	}
+	slices.Sort(files)
+	return head(files, maxDomainPaths)
+}

@@ -1,0 +1,158 @@
+package detect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/shell"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/signature"
+)
+
+const (
+	maxFailures = 6
+	maxFixes    = 100
+)
+
+// failures reports the troubles that recur, each with the fix that worked.
+type failures struct{}
+
+func (failures) Detect(h *History) []finding.Finding {
+	var found []finding.Finding
+	for _, t := range h.troubles {
+		if !t.reported {
+			continue
+		}
+		subject := "Commands keep"
+		if name := t.command(); name != "" {
+			subject = markdown.Code(name) + " keeps"
+		}
+		f := finding.Finding{
+			Key: "failure:" + t.Text, Kind: finding.Failure, Form: finding.Lesson,
+			Name:     "avoid-" + strings.Join(head(strings.Fields(strings.NewReplacer("<path>", "", "<pattern>", "").Replace(t.Text)), 5), "-"),
+			Title:    subject + " failing with " + markdown.Code(t.Text),
+			When:     "a command fails with " + markdown.Code(t.Text),
+			Action:   "To avoid " + markdown.Code(t.Text) + ": " + t.advice(),
+			Why:      "The cause lies outside the code, so it returns in each new session.",
+			Failures: t.calls.evidence(),
+		}
+		if len(t.fixed) > 0 {
+			f.Why = fmt.Sprintf("The agent found this fix anew in %s.", markdown.Count(t.fixed.sessions(), "session"))
+			f.CoveredBy = h.coveredByMost([][]string{{t.fix.term}})
+		}
+		found = append(found, h.mined(f, t.calls, perEpisode)...)
+	}
+	return head(found, maxFailures)
+}
+
+// Fixes returns what has cured each failure, the most widespread first.
+func (h *History) Fixes() []finding.Fix {
+	var fixes []finding.Fix
+	for _, t := range h.troubles {
+		if len(t.fixed) > 0 {
+			e := t.calls.evidence()
+			fixes = append(fixes, finding.Fix{Signature: t.Text, Advice: t.fix.general, Times: len(t.fixed), Sessions: e.Sessions, Days: e.Days})
+		}
+	}
+	return head(fixes, maxFixes)
+}
+
+// trouble is a failure with a known cause or a known fix.
+type trouble struct {
+	signature.Signature
+	calls    group
+	fix      fix
+	fixed    group // the calls that fix cured
+	reported bool  // it recurs, and is no mere companion of another line
+}
+
+func (t *trouble) advice() string {
+	if len(t.fixed) > 0 {
+		return t.fix.advice
+	}
+	return t.Cause.Advice()
+}
+
+// command names the command that most of the calls ran, if there is one.
+func (t *trouble) command() string {
+	byName := groups[string]{}
+	for _, a := range t.calls {
+		for _, step := range a.steps {
+			if step.Role != shell.Look && step.Name != "" && !outside(step.Name) {
+				byName.add(step.Name, a)
+			}
+		}
+	}
+	if names := byName.ranked(); len(names) > 0 && 3*len(*byName[names[0]]) >= 2*len(t.calls) {
+		return names[0]
+	}
+	return ""
+}
+
+func findTroubles(commands group) []*trouble {
+	byText, signatures, byLine := groups[string]{}, map[string]signature.Signature{}, map[string]signature.Signature{}
+	for _, a := range commands {
+		if !a.failed() {
+			continue
+		}
+		for _, line := range a.errors {
+			s, known := byLine[line]
+			if !known {
+				s, _ = signature.Of(line)
+				byLine[line] = s
+			}
+			if s.Text != "" && blames(s, a) {
+				signatures[s.Text] = s
+				byText.add(s.Text, a)
+			}
+		}
+	}
+	var troubles []*trouble
+	claimed := map[*act]bool{}
+	for _, text := range byText.ranked() {
+		t := &trouble{Signature: signatures[text], calls: *byText[text]}
+		if t.findFix(); len(t.fixed) == 0 && t.Cause == signature.Unexplained {
+			continue
+		}
+		fresh := t.calls.where(func(a *act) bool { return !claimed[a] })
+		if t.reported = fresh.recurs() && 2*len(fresh) > len(t.calls); t.reported {
+			for _, a := range fresh {
+				claimed[a] = true
+			}
+		}
+		troubles = append(troubles, t)
+	}
+	return troubles
+}
+
+// blames reports whether a line tells of the call's own failure. What a mere
+// look prints is the text of some file, unless the shell or the tool itself balked.
+func blames(s signature.Signature, a *act) bool {
+	return s.Cause == signature.MissingTool || s.Cause == signature.UnquotedGlob || s.Cause == signature.WrongUsage ||
+		slices.ContainsFunc(a.steps, func(step shell.Step) bool { return step.Role != shell.Look })
+}
+
+// findFix keeps the change that most often cured the calls. One success is
+// enough only where the cause is known and the failure has not outlived it.
+func (t *trouble) findFix() {
+	if t.Cause == signature.Unexplained && len(t.calls) < 2 {
+		return
+	}
+	cured, fixes := groups[string]{}, map[string]fix{}
+	for _, a := range t.calls {
+		if f, ok := fixFor(a, t.Signature); ok {
+			cured.add(f.general, a)
+			fixes[f.general] = f
+		}
+	}
+	if len(cured) == 0 {
+		return
+	}
+	best := cured.ranked()[0]
+	worked, sessions := cured[best].sessions(), t.calls.sessions()
+	if t.Cause != signature.Unexplained && (worked > 1 || sessions <= 4) || worked > 1 && 3*worked >= sessions {
+		t.fix, t.fixed = fixes[best], *cured[best]
+	}
+}

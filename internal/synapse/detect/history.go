@@ -1,0 +1,221 @@
+package detect
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/shell"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+)
+
+const (
+	// SlowDays is how much history is mined. It is counted back from the last
+	// day of work, so that findings stand still while a project rests.
+	SlowDays = 90
+	// maxActs bounds time and memory; the newest are kept.
+	maxActs = 100_000
+)
+
+// History is an Input, read once for all detectors.
+type History struct {
+	Input
+
+	acts     group // prompts, commands, edits and misses, oldest first
+	prompts  group
+	commands group
+	recorded map[string]*recordedType
+	troubles []*trouble
+}
+
+// act is one thing that a person or an agent did in a session.
+type act struct {
+	kind      event.Kind
+	time      time.Time
+	date      string // local
+	session   int
+	turn      int // unique across sessions
+	source    event.Source
+	outcome   event.Outcome
+	approved  bool
+	escalated bool
+	next      *act // in the same session
+
+	text      string       // a path, or a prompt
+	sentences []sentence   // of a prompt
+	steps     []shell.Step // of a command; Dir starts at the root
+	errors    []string
+}
+
+func (a *act) failed() bool { return a.outcome == event.Failed }
+func (a *act) passed() bool { return a.outcome == event.Passed }
+
+// Read scans the trace.
+func Read(in Input) (*History, error) {
+	h := &History{Input: in}
+	if !in.Settings.Sources.CortexMemory {
+		return h, nil
+	}
+	if err := h.readRecorded(); err != nil {
+		return nil, err
+	}
+	if err := h.readActs(); err != nil {
+		return nil, err
+	}
+	h.link()
+	h.troubles = findTroubles(h.commands)
+	return h, nil
+}
+
+// Work is the evidence of all mined activity.
+func (h *History) Work() finding.Evidence {
+	e := h.acts.evidence()
+	e.Daily = nil
+	return e
+}
+
+func (h *History) span() int { return max(SlowDays, h.Settings.Analysis.WindowDays) }
+
+// WindowStart is the time before which an event lies outside the window.
+func (h *History) WindowStart() time.Time {
+	return h.Now.AddDate(0, 0, -h.Settings.Analysis.WindowDays)
+}
+
+func (h *History) readActs() error {
+	type place struct{ dir, line string }
+	var (
+		parsed   = map[place][]shell.Step{}
+		sessions = map[string]int{}
+		days     = calendar{location: h.Now.Location()}
+		since    time.Time
+	)
+	query := event.Query{Kinds: []event.Kind{event.Prompt, event.Command, event.Edit, event.Miss}, Until: h.Now, NewestFirst: true}
+	err := h.Trace.Scan(query, func(e *event.Event) bool {
+		if e.Time.Before(since) {
+			return false
+		}
+		if e.Source == event.Self || e.Outcome == event.Refused || e.Outcome == event.Cancelled {
+			return true
+		}
+		a := &act{kind: e.Kind, time: e.Time, outcome: e.Outcome, approved: e.Approved, escalated: e.Escalated}
+		switch e.Kind {
+		case event.Command:
+			steps, known := parsed[place{e.Dir, e.Summary}]
+			if !known {
+				line := strings.Clone(e.Summary) // the event's texts pin its neighbours' memory
+				steps = h.parse(e.Dir, line)
+				parsed[place{strings.Clone(e.Dir), line}] = steps
+			}
+			if len(steps) == 0 {
+				return true
+			}
+			a.steps, a.source = steps, event.Source(strings.Clone(string(e.Source)))
+			for _, line := range e.Errors {
+				a.errors = append(a.errors, strings.Clone(line))
+			}
+		case event.Prompt:
+			if e.Machine || quotesUs(e.Summary) {
+				return true
+			}
+			a.text = strings.Clone(ownWords(e.Summary))
+		default:
+			a.text = strings.Clone(e.Summary)
+		}
+		if _, known := sessions[e.Session]; !known {
+			sessions[strings.Clone(e.Session)] = len(sessions)
+		}
+		a.session, a.date = sessions[e.Session], days.date(e.Time)
+		if since.IsZero() {
+			since = days.end.AddDate(0, 0, -h.span())
+		}
+		h.acts = append(h.acts, a)
+		return len(h.acts) < maxActs
+	})
+	slices.Reverse(h.acts)
+	return err
+}
+
+// parse returns a line's steps, or none if it runs something of ours.
+func (h *History) parse(dir, line string) []shell.Step {
+	if h.Root != "" && strings.Contains(line, h.Root) {
+		up := "."
+		if dir != "" {
+			up = path.Clean(strings.Repeat("../", strings.Count(dir, "/")+1))
+		}
+		line = strings.NewReplacer(h.Root+"/", up+"/", h.Root+" ", up+" ", h.Root+`"`, up+`"`, h.Root+";", up+";", h.Root+"\n", up+"\n").Replace(line)
+	}
+	steps := shell.Parse(line)
+	for i := range steps {
+		step := &steps[i]
+		if step.Program == "brainsyncd" || slices.ContainsFunc(step.Words, isOurs) {
+			return nil
+		}
+		if !path.IsAbs(step.Dir) && !strings.HasPrefix(step.Dir, "~") {
+			if step.Dir = path.Join(dir, step.Dir); step.Dir == "." {
+				step.Dir = ""
+			}
+		}
+		if strings.Contains(step.Dir, "/skills/") && strings.Contains(step.Name, "main.py") {
+			return nil
+		}
+	}
+	return steps
+}
+
+// isOurs reports whether a word names a generated skill's script or the report.
+func isOurs(word string) bool {
+	return strings.Contains(word, "skills/") && strings.Contains(word, "/scripts/main.py") ||
+		strings.Contains(word, "Synapse_RECOMMENDATIONS")
+}
+
+func quotesUs(prompt string) bool {
+	return slices.ContainsFunc([]string{"Synapse Skill Recommendations", "Synapse_RECOMMENDATIONS", "by Synapse", "What to do:**", "brainsyncd:"},
+		func(marker string) bool { return strings.Contains(prompt, marker) })
+}
+
+// link chains each session's acts and numbers its turns.
+func (h *History) link() {
+	last := map[int]*act{}
+	for i, a := range h.acts {
+		a.turn = i
+		if previous := last[a.session]; previous != nil {
+			previous.next = a
+			if a.kind != event.Prompt {
+				a.turn = previous.turn
+			}
+		}
+		last[a.session] = a
+		switch a.kind {
+		case event.Prompt:
+			a.sentences = sentencesOf(a.text)
+			h.prompts = append(h.prompts, a)
+		case event.Command:
+			h.commands = append(h.commands, a)
+		}
+	}
+}
+
+// outside reports whether a path, given from the root, leaves the project or
+// depends on a variable.
+func outside(name string) bool {
+	return path.IsAbs(name) || strings.HasPrefix(name, "..") || strings.ContainsAny(name, "~$")
+}
+
+// calendar names the local day of times that mostly come in order, with zone
+// arithmetic only when the day changes.
+type calendar struct {
+	location   *time.Location
+	start, end time.Time
+	name       string
+}
+
+func (c *calendar) date(t time.Time) string {
+	if t.Before(c.start) || !t.Before(c.end) {
+		t = t.In(c.location)
+		c.start = time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, c.location)
+		c.end, c.name = c.start.AddDate(0, 0, 1), t.Format(time.DateOnly)
+	}
+	return c.name
+}

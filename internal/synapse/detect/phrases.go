@@ -1,0 +1,246 @@
+package detect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+)
+
+const (
+	maxPhrases      = 4
+	maxClauses      = 4000 // the newest distinct ones are compared
+	maxNeighbours   = 200  // clauses looked at for each word
+	maxPhraseLength = 80
+	maxClauseWords  = 9
+	shortPrompt     = 300 // bytes; of a longer one only instructions are read
+)
+
+// phrases finds what the person keeps saying, on any subject and in any
+// language: sentences that share most of their telling words.
+type phrases struct{}
+
+// clause is the telling words of a sentence, and all prompts that have just those.
+type clause struct {
+	text      string
+	words     []word
+	stems     []string // sorted
+	directive bool     // it holds a cue
+	prompts   group
+}
+
+func (phrases) Detect(h *History) []finding.Finding {
+	clauses := clausesOf(h.prompts)
+	index := map[string][]int{}
+	for i, c := range clauses {
+		for _, s := range c.stems {
+			if len(index[s]) < maxNeighbours {
+				index[s] = append(index[s], i)
+			}
+		}
+	}
+	type cluster struct {
+		members  []*clause // the centre first
+		sessions int
+	}
+	var clusters []cluster
+	for _, centre := range clauses {
+		members := alike(centre, clauses, index)
+		if prompts := promptsOf(members); prompts.recurs() {
+			clusters = append(clusters, cluster{members, prompts.sessions()})
+		}
+	}
+	slices.SortStableFunc(clusters, func(a, b cluster) int {
+		return cmp.Or(b.sessions-a.sessions, len(a.members[0].text)-len(b.members[0].text))
+	})
+	var found []finding.Finding
+	told := map[*act]bool{}
+	for _, c := range clusters {
+		prompts := promptsOf(c.members)
+		if len(found) == maxPhrases || 2*len(prompts.where(func(a *act) bool { return told[a] })) >= len(prompts) {
+			continue
+		}
+		for _, a := range prompts {
+			told[a] = true
+		}
+		found = append(found, h.describePhrase(c.members, prompts)...)
+	}
+	return found
+}
+
+func clausesOf(prompts group) []*clause {
+	var clauses []*clause
+	known := map[string]*clause{}
+	for _, a := range slices.Backward(prompts) {
+		for _, s := range a.sentences {
+			if !s.isProse() {
+				continue
+			}
+			c := clauseOf(s)
+			if len(c.stems) < 2 || !c.directive && (len(a.text) > shortPrompt || hasTheme(s)) || c.directive && isThemedRequest(s) {
+				continue
+			}
+			key := strings.Join(c.stems, " ")
+			if known[key] == nil && len(clauses) < maxClauses {
+				known[key] = c
+				clauses = append(clauses, c)
+			}
+			if first := known[key]; first != nil {
+				first.prompts.add(a)
+				if c.directive || !first.directive { // the oldest wording stays put as prompts are added
+					first.text, first.words, first.directive = c.text, c.words, c.directive
+				}
+			}
+		}
+	}
+	return clauses
+}
+
+// isThemedRequest tells "don't forget the tests", which a theme reports, from
+// "don't add tests", which says the opposite.
+func isThemedRequest(s sentence) bool { return hasTheme(s) && !forbids().MatchString(s.lower) }
+
+// clauseOf keeps the words of a sentence or, of a long one, those around its cue.
+func clauseOf(s sentence) *clause {
+	c := &clause{text: s.text}
+	cue := -1
+	all := wordsOf(s.text)
+	for i, w := range all {
+		isCue := cues()[w.stem] || w.stem == "sure" && i > 0 && all[i-1].stem == "make"
+		if w.stem == "not" || w.stem == "no" { // a report, as in "is not working", unless it contrasts or commands
+			isCue = i > 0 && (strings.HasSuffix(s.text[:w.start], ", ") || slices.Contains([]string{"do", "should", "must"}, all[i-1].stem))
+		}
+		switch {
+		case isCue && !strings.HasSuffix(s.text, "?"):
+			if c.words = append(c.words, word{"", w.start, w.end}); cue < 0 {
+				cue = len(c.words) - 1
+			}
+		case !fillers()[w.stem] && len(w.stem) > 1 && (w.stem[0] < '0' || w.stem[0] > '9'):
+			c.words = append(c.words, word{stem(w.stem), w.start, w.end})
+		}
+	}
+	if c.directive = cue >= 0; len(c.words) > maxClauseWords {
+		if !c.directive && utf8.RuneCountInString(s.text) == len(s.text) {
+			return &clause{}
+		}
+		c.words = head(c.words[max(cue-2, 0):], maxClauseWords-2)
+	}
+	for _, w := range c.words {
+		if w.stem != "" {
+			c.stems = append(c.stems, w.stem)
+		}
+	}
+	slices.Sort(c.stems)
+	c.stems = slices.Compact(c.stems)
+	return c
+}
+
+// alike returns centre and the clauses that say the same. An instruction may be
+// worded more freely than a plain request.
+func alike(centre *clause, clauses []*clause, index map[string][]int) []*clause {
+	shared := map[int]int{}
+	for _, s := range centre.stems {
+		for _, i := range index[s] {
+			shared[i]++
+		}
+	}
+	var similar []int
+	for i, n := range shared {
+		other := clauses[i]
+		dice := 2 * float64(n) / float64(len(centre.stems)+len(other.stems))
+		if other != centre && (centre.directive && other.directive && n >= 2 && dice >= 0.5 || n >= 3 && dice >= 0.65 || n >= 2 && dice >= 0.8) {
+			similar = append(similar, i)
+		}
+	}
+	slices.Sort(similar)
+	members := []*clause{centre}
+	for _, i := range similar {
+		members = append(members, clauses[i])
+	}
+	return members
+}
+
+func promptsOf(members []*clause) group {
+	var all []group
+	for _, c := range members {
+		all = append(all, c.prompts)
+	}
+	return union(all...)
+}
+
+func (h *History) describePhrase(members []*clause, prompts group) []finding.Finding {
+	weight, directives, total := map[string]int{}, 0, 0
+	for _, c := range members {
+		for _, s := range c.stems {
+			weight[s] += len(c.prompts)
+		}
+		if total += len(c.prompts); c.directive {
+			directives += len(c.prompts)
+		}
+	}
+	maps.DeleteFunc(weight, func(_ string, n int) bool { return 2*n <= total })
+	core := slices.SortedFunc(maps.Keys(weight), func(a, b string) int { return cmp.Or(weight[b]-weight[a], cmp.Compare(a, b)) })
+	centre := members[0]
+	phrase := centre.quote(core)
+	if len(core) < 2 || phrase == "" {
+		return nil
+	}
+	f := finding.Finding{
+		Key: "request:" + strings.Join(slices.Sorted(slices.Values(head(core, 2))), "+"), Kind: finding.Request,
+		Name: strings.Join(head(strings.Fields(phrase), 6), "-"), Examples: []string{phrase},
+	}
+	if centre.directive && 2*directives > total {
+		f.Form, f.Title = finding.Lesson, "You keep saying “"+phrase+"”"
+		f.Action = "Follow this without being told: “" + phrase + "”."
+		f.Why = "An instruction that has to be repeated belongs in the agent's instructions."
+	} else {
+		f.Form, f.Title = finding.Recommendation, "You keep asking “"+phrase+"”"
+		f.Action = "Save the request as a command or skill that says what you expect of it."
+		f.Why = "It is typed out again in " + markdown.Count(prompts.sessions(), "session") + "."
+	}
+	f.CoveredBy = h.coveredBy(func(g Guide) bool { return g.hasLineWith(core) })
+	return h.mined(f, prompts, perSitting)
+}
+
+// quote returns the clause's own part of its sentence: from the punctuation
+// before its first recurring word or cue to that after its last. It is "" if
+// that is no longer a short phrase.
+func (c *clause) quote(core []string) string {
+	start, end := len(c.text), 0
+	for _, w := range c.words {
+		if w.stem == "" || slices.Contains(core, w.stem) {
+			start, end = min(start, w.start), max(end, w.end)
+		}
+	}
+	if start >= end {
+		return ""
+	}
+	from, to := strings.LastIndexAny(c.text[:start], ",:;(")+1, len(c.text)
+	if i := strings.IndexAny(c.text[end:], ",:;("); i >= 0 {
+		to = end + i
+	}
+	for _, phrase := range []string{c.text[from:to], c.text[start:to], c.text[start:end]} {
+		if phrase = strings.Trim(markdown.OneLine(phrase), " -*.!?"); utf8.RuneCountInString(phrase) <= maxPhraseLength {
+			return phrase
+		}
+	}
+	return ""
+}
+
+func (g Guide) hasLineWith(stems []string) bool {
+	for line := range strings.Lines(strings.ToLower(g.Text)) {
+		if !slices.ContainsFunc(stems, func(s string) bool { return !strings.Contains(line, s) }) {
+			words := wordsOf(line)
+			if !slices.ContainsFunc(stems, func(s string) bool {
+				return !slices.ContainsFunc(words, func(w word) bool { return stem(w.stem) == s })
+			}) {
+				return !g.isPermissions()
+			}
+		}
+	}
+	return false
+}

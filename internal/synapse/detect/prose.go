@@ -1,0 +1,146 @@
+package detect
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	maxPrompt   = 2000 // bytes of a prompt that are read
+	maxSentence = 400
+)
+
+// sentence is a sentence of a prompt.
+type sentence struct {
+	text, lower string
+}
+
+// ownWords cuts from a prompt what the person did not write for the occasion:
+// blocks that a tool wraps in tags, fenced text, and a pasted document.
+func ownWords(prompt string) string {
+	for {
+		prompt = strings.TrimSpace(prompt)
+		tag, _, closed := strings.Cut(strings.TrimPrefix(prompt, "<"), ">")
+		if !strings.HasPrefix(prompt, "<") || !closed {
+			break
+		}
+		name, _, _ := strings.Cut(tag, " ")
+		_, prompt, _ = strings.Cut(prompt, "</"+name+">")
+	}
+	var own strings.Builder
+	fenced := false
+	for line := range strings.Lines(prompt[:min(len(prompt), maxPrompt)]) {
+		switch trimmed := strings.TrimSpace(line); {
+		case strings.HasPrefix(trimmed, "```"):
+			fenced = !fenced
+		case !fenced && (strings.HasPrefix(trimmed, "# ") || strings.HasPrefix(trimmed, "## ")):
+			return own.String()
+		case !fenced && !strings.HasPrefix(trimmed, ">"):
+			own.WriteString(line)
+		}
+	}
+	return own.String()
+}
+
+func sentencesOf(text string) []sentence {
+	var found []sentence
+	start := 0
+	end := func(at int) {
+		if s := strings.TrimSpace(text[start:at]); len(s) > 3 && len(s) <= maxSentence {
+			found = append(found, sentence{s, strings.ToLower(strings.ReplaceAll(s, "’", "'"))})
+		}
+		start = at
+	}
+	for i, r := range text {
+		next := i + utf8.RuneLen(r)
+		switch r {
+		case '\n', '。', '！', '？':
+			end(next)
+		case '.', '!', '?', ';':
+			if next < len(text) && text[next] == ' ' {
+				end(next)
+			}
+		}
+	}
+	end(len(text))
+	return found
+}
+
+// isProse tells a sentence from a pasted line of a log or of code.
+func (s sentence) isProse() bool {
+	other := 0
+	for _, r := range s.text {
+		if !unicode.IsLetter(r) && !strings.ContainsRune(" ,.'`-", r) {
+			other++
+		}
+	}
+	return other <= 2+len(s.text)/10 && !strings.Contains(s.lower, "error:") && !strings.HasPrefix(s.text, "[")
+}
+
+// word is a word of a sentence and its place there.
+type word struct {
+	stem       string
+	start, end int
+}
+
+// wordsOf splits text at all but letters and digits. Scripts without spaces
+// yield overlapping pairs of characters.
+func wordsOf(text string) []word {
+	var words []word
+	start, ideograph := -1, -1
+	for i, r := range text + " " {
+		unspaced := r >= 0x3040 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+		inWord := !unspaced && (unicode.IsLetter(r) || unicode.IsDigit(r) || start >= 0 && (r == '\'' || r == '’' || r == '_'))
+		switch {
+		case inWord && start < 0:
+			start = i
+		case !inWord && start >= 0:
+			words = append(words, word{strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(text[start:i], "'", ""), "’", "")), start, i})
+			start = -1
+		}
+		if unspaced && ideograph >= 0 {
+			words = append(words, word{text[ideograph : i+utf8.RuneLen(r)], ideograph, i + utf8.RuneLen(r)})
+		}
+		if ideograph = -1; unspaced {
+			ideograph = i
+		}
+	}
+	return words
+}
+
+// stem takes the commonest English endings off a word.
+func stem(w string) string {
+	for _, ending := range []string{"ing", "ed", "s"} {
+		if base, found := strings.CutSuffix(w, ending); found && len(base) >= 3 && !strings.HasSuffix(w, "ss") {
+			w = base
+			break
+		}
+	}
+	if n := len(w); n > 3 && (w[n-1] == 'e' || w[n-1] == w[n-2] && w[n-1] < 0x80) {
+		return w[:n-1]
+	}
+	return w
+}
+
+// fillers carry no subject: function words, and the small change of talking to an agent.
+var fillers = sync.OnceValue(func() map[string]bool {
+	return set(`a an the this that these those it its is are was were be been being am do does did done doing have has had
+		i im ive id me my we us our you your u they them their he she there theres here thats what whats which who how why when where
+		and or but so if then than as of to in on at by for from with into about over up out off also too just only even still
+		can could would will shall may might must should need needs want wanted like lets let please pls plz thanks thank
+		not no yes yeah yep ok okay oh hmm ah nice great good fine cool well now again already all any some each every both other more
+		one two first last next new same thing things something anything everything way very really actually maybe think know see
+		use using used make makes get got go going ahead continue keep try look looks check work works working fix sure seems right
+		told said tell project repo code change changes changed file files issue issues time cant isnt doesnt didnt because after before
+		commit commits push pr branch main implement following plan
+		der die das den dem ein eine einen und oder aber ich du wir es ist sind zu im mit von auf für bitte mal ja nein auch noch wie was dann
+		el la los las un una y o de del en que por para con es se lo favor os um uma e da na não le les des et ou du est pour avec dans`)
+})
+
+// cues mark a standing instruction or a correction.
+var cues = sync.OnceValue(func() map[string]bool {
+	return set(`dont never always stop avoid instead rather prefer remember forgot forget shouldnt mustnt without ensure not no
+		nicht nie niemals immer statt kein keine nunca siempre sempre jamais toujours не никогда всегда 不要 总是 始终 不能 記得 记得 必ず`)
+})

@@ -1,0 +1,130 @@
+package detect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/shell"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+	"github.com/brainsyncd/brainsyncd/internal/tasks"
+)
+
+const (
+	maxRoutines     = 3
+	maxRoutineSteps = 6
+)
+
+// routines finds sequences other than the check loop, such as a release or a
+// schema change: commands of which one seldom runs without the next.
+type routines struct{}
+
+func (routines) Detect(h *History) []finding.Finding {
+	all := usages(h.commands, func(s *shell.Step) bool { return s.Role.IsCheck() || distinctive(s) })
+	next := successors(h.commands, all)
+	taken := map[*usage]bool{}
+	var found []finding.Finding
+	for _, seed := range all {
+		if seed.role.IsCheck() || taken[seed] || len(found) == maxRoutines {
+			continue
+		}
+		chain, rounds := []*usage{seed}, seed.runs
+		for grown := true; grown && len(chain) < maxRoutineSteps; {
+			grown = false
+			for _, u := range all {
+				if taken[u] || slices.Contains(chain, u) {
+					continue
+				}
+				if together := next[[2]*usage{chain[len(chain)-1], u}]; binds(together, seed, u) {
+					chain, rounds, grown = append(chain, u), together, true
+				} else if together := next[[2]*usage{u, chain[0]}]; binds(together, seed, u) {
+					chain, rounds, grown = slices.Insert(chain, 0, u), together, true
+				}
+			}
+		}
+		if len(chain) > 1 {
+			for _, u := range chain {
+				taken[u] = !u.role.IsCheck()
+			}
+			found = append(found, h.describeRoutine(seed, chain, rounds)...)
+		}
+	}
+	return found
+}
+
+// distinctive reports whether a step is a task, script or tool command of this
+// project's work, as opposed to everyday file and git handling.
+func distinctive(s *shell.Step) bool {
+	_, task, _ := strings.Cut(s.Name, " ")
+	if s.Role == shell.VCS {
+		return task == "tag" || strings.HasPrefix(task, "release ")
+	}
+	isScript := strings.Contains(s.Name, "/") || strings.Contains(s.Program, ".")
+	return s.Role != shell.Look && s.Program != "gh" && (task != "" || isScript) &&
+		!strings.HasPrefix(task, "-") && !outside(task) && !outside(s.Name) && len(s.Text()) <= 120
+}
+
+// successors counts, for each pair of commands, the turns in which the second
+// came straight after the first.
+func successors(commands group, all []*usage) map[[2]*usage]group {
+	owner := map[*shell.Step]*usage{}
+	for _, u := range all {
+		for _, step := range u.step {
+			owner[step] = u
+		}
+	}
+	next, last := map[[2]*usage]group{}, map[int]*usage{}
+	for _, a := range commands {
+		for i := range a.steps {
+			u := owner[&a.steps[i]]
+			if previous := last[a.turn]; u != nil && previous != nil && previous != u {
+				next[[2]*usage{previous, u}] = append(next[[2]*usage{previous, u}], a)
+			}
+			if u != nil {
+				last[a.turn] = u
+			}
+		}
+	}
+	return next
+}
+
+// binds reports whether a pair accounts for most turns of the seed, and of u
+// too unless u is a check, which is run for many reasons.
+func binds(together group, seed, u *usage) bool {
+	if !together.recurs() {
+		return false
+	}
+	most := func(of *usage) bool { return 5*len(together.turns()) >= 3*len(of.runs.turns()) }
+	return most(seed) && (u.role.IsCheck() && seed.role != shell.Install || most(u) && !u.role.IsCheck())
+}
+
+func (h *History) describeRoutine(seed *usage, chain []*usage, rounds group) []finding.Finding {
+	f := finding.Finding{Kind: finding.Workflow, Form: finding.Skill}
+	var commands, names []string
+	var mentions [][]string
+	for _, u := range chain {
+		usual := u.usual()
+		step := usual.render()
+		f.Steps = append(f.Steps, step)
+		commands = append(commands, markdown.Code(written(step)))
+		mentions = append(mentions, spellings(*u.step[usual.runs[0]]))
+		if !u.role.IsCheck() {
+			names = append(names, u.name[strings.LastIndexAny(u.name, " /")+1:])
+		}
+	}
+	// The key rests on task names, which outlast a change of package manager.
+	f.Key = "workflow:" + slices.Min(names)
+	f.Name = strings.Join(head(names, 3), "-") + "-routine"
+	f.Title = "The steps that go with " + markdown.Code(seed.name)
+	if domains := tasks.Domains(seed.name); len(domains) > 0 {
+		f.Domain = domains[0]
+	}
+	f.When = "the work calls for " + markdown.Code(seed.name)
+	f.Action = "These go together: " + strings.Join(commands, ", then ") + "."
+	f.Why = fmt.Sprintf("The agent works this sequence out again in %s.", markdown.Count(rounds.sessions(), "session"))
+	f.Pitfalls = h.pitfallsOf(seed.runs)
+	f.Failures = seed.runs.where((*act).failed).evidence()
+	f.CoveredBy = h.coveredByMost(mentions)
+	return h.mined(f, rounds, perSitting)
+}

@@ -1,0 +1,114 @@
+package detect
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/shell"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+)
+
+// themes finds the requests that are common to all software work, in whatever
+// English words they are put. The catalogue is in themelist.go.
+type themes struct{}
+
+// theme is one such request.
+type theme struct {
+	name, title, when, action string
+	form                      finding.Form
+	domain                    string
+	topics                    []string       // a sentence that asks holds one of these; spares the pattern
+	asks                      *regexp.Regexp // matches a sentence in lower case
+	documented                *regexp.Regexp // matches a line of instructions, or a skill's name
+	commands                  []string       // prefixes of the names of the commands that serve it
+}
+
+const (
+	themeSentences = 6 // of a prompt; further down comes pasted text
+	// A theme is a pattern if it comes up in this share of sessions, or in many.
+	themeShare    = 20
+	themeSessions = 6
+)
+
+var forbids = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(?:don'?t|do not|never|no need to|without|stop) (?:\w+ )?(?:add|writ|creat|updat|bump|review|touch|run)`)
+})
+
+func (t *theme) in(s sentence) bool {
+	return slices.ContainsFunc(t.topics, func(topic string) bool { return strings.Contains(s.lower, topic) }) && t.asks.MatchString(s.lower)
+}
+
+func hasTheme(s sentence) bool {
+	return slices.ContainsFunc(themeList(), func(t *theme) bool { return t.in(s) })
+}
+
+func (themes) Detect(h *History) []finding.Finding {
+	byTheme := groups[int]{}
+	for _, a := range h.prompts {
+		for _, s := range head(a.sentences, themeSentences) {
+			reviewed := false // a sentence about a review's comments asks for no review
+			for i, t := range themeList() {
+				if !(reviewed && t.form == finding.Skill) && t.in(s) && !forbids().MatchString(s.lower) {
+					byTheme.add(i, a)
+					reviewed = reviewed || t.form == finding.Skill
+				}
+			}
+		}
+	}
+	var found []finding.Finding
+	for _, i := range byTheme.recurring() {
+		t, prompts := themeList()[i], *byTheme[i]
+		sessions, all := prompts.sessions(), h.prompts.sessions()
+		if sessions < themeSessions && themeShare*sessions < all {
+			continue
+		}
+		found = append(found, h.mined(finding.Finding{
+			Key: "request:" + t.name, Kind: finding.Request, Name: t.name, Title: t.title, Form: t.form, Domain: t.domain,
+			When: t.when, Action: t.action, Steps: t.steps(h, prompts), CoveredBy: h.coveredBy(t.documentedIn),
+			Why: "You asked for this in " + markdown.Count(sessions, "session") + ", in varying words.",
+		}, prompts, perSitting)...)
+	}
+	for i, f := range found {
+		if f.Form == finding.Skill && len(f.Steps) == 0 { // it would hold nothing of this project
+			found[i].Form = finding.Recommendation
+		}
+	}
+	return found
+}
+
+func (t *theme) documentedIn(g Guide) bool {
+	if g.Skill != "" {
+		return t.form == finding.Skill && t.documented.MatchString(strings.ReplaceAll(g.Skill, "-", " "))
+	}
+	for line := range strings.Lines(strings.ToLower(g.Text)) {
+		if slices.ContainsFunc(t.topics, func(topic string) bool { return strings.Contains(line, topic) }) && t.documented.MatchString(line) {
+			return !g.isPermissions()
+		}
+	}
+	return false
+}
+
+// steps returns the commands with which the agent usually answers the prompts.
+func (t *theme) steps(h *History, prompts group) []finding.Step {
+	if len(t.commands) == 0 {
+		return nil
+	}
+	turns := prompts.turns()
+	answers := h.commands.where(func(a *act) bool { return turns[a.turn] })
+	var steps []finding.Step
+	for _, u := range usages(answers, func(s *shell.Step) bool {
+		return s.Risk != shell.Harmful && len(s.Text()) < 120 &&
+			slices.ContainsFunc(t.commands, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) })
+	}) {
+		for _, f := range head(u.forms(), 2) {
+			// A command without arguments, such as `git diff`, needs no telling.
+			if f.runs.recurs() && len(u.step[f.runs[0]].Args) >= len(strings.Fields(u.name)) {
+				steps = append(steps, f.render())
+			}
+		}
+	}
+	return head(steps, 4)
+}

@@ -1,0 +1,96 @@
+package signature
+
+import "strings"
+
+// Cause is a reason for failing that lies outside the code being written.
+type Cause int
+
+// The causes.
+const (
+	Unexplained Cause = iota
+	MissingTool
+	MissingTask
+	MissingModule
+	MissingVariable
+	WrongUsage
+	WrongFolder
+	WrongVersion
+	UnquotedGlob
+	Denied
+	NoNetwork
+	ServiceDown
+	PortTaken
+	LoggedOut
+)
+
+var causes = [...]struct{ markers, advice string }{
+	MissingTool: {
+		"is it installed|is not installed|executable file not found|failed to spawn|executable doesn't exist",
+		"Install the tool, or name in the agent's instructions what to use in its place.",
+	},
+	MissingTask: {
+		"missing script|script not found|no rule to make target|does not contain recipe|no task named|task not found|don't know how to build task|err_pnpm_no_script",
+		"That task does not exist: list the project's tasks before running one.",
+	},
+	MissingModule: {
+		"no module named|cannot load such file|externally-managed-environment|could not find gem",
+		"Run it inside the project's own environment, with its dependencies installed.",
+	},
+	MissingVariable: {
+		"environment variable|env var|unbound variable",
+		"Set the variable where the agent's shell finds it.",
+	},
+	WrongUsage: {
+		"unrecognized subcommand|unrecognized option|unrecognized argument|unknown command|unknown flag|unknown option|" +
+			"unknown shorthand flag|unknown json field|illegal option|invalid option|unexpected argument '|no such command|flag provided but not defined",
+		"The installed version does not take that form: check its --help.",
+	},
+	WrongFolder: {
+		"not a git repository|could not find `cargo.toml`|go.mod file not found|could not read package.json|" +
+			"no configuration file provided|could not locate gemfile|no_importer_manifest|no makefile found",
+		"It was run from the wrong folder: change to the one that holds the manifest.",
+	},
+	WrongVersion: {
+		"unsupported engine|requires python|requires go >=|requires rustc|your ruby version is|does not match go tool version|unsupported class file",
+		"Activate the toolchain version that the project pins.",
+	},
+	UnquotedGlob: {
+		"no matches found:",
+		"Quote arguments that hold brackets, * or ?: zsh takes them for patterns and stops.",
+	},
+	Denied: {
+		"operation not permitted|permission denied|read-only file system|in sandbox|eacces|eperm",
+		"Give the agent's sandbox access to that place, or point the tool at a folder that it may write.",
+	},
+	NoNetwork: {
+		"could not resolve host|no such host|enotfound|eai_again|network is unreachable|failure in name resolution",
+		"It needs the network: allow that host in the sandbox, or fetch what it needs beforehand.",
+	},
+	ServiceDown: {
+		"connection refused|econnrefused|cannot connect to the docker daemon|could not connect to server|is the server running",
+		"Start the service that it needs first.",
+	},
+	PortTaken: {
+		"address already in use|eaddrinuse|port is already allocated",
+		"Look for a server that is already running before starting another.",
+	},
+	LoggedOut: {
+		"auth login|not logged in|bad credentials|token has expired|unable to locate credentials",
+		"Log in before the session starts.",
+	},
+}
+
+// Advice is what usually helps, for when no fix was seen.
+func (c Cause) Advice() string { return causes[c].advice }
+
+func causeOf(lower string) Cause {
+	for cause := MissingTool; int(cause) < len(causes); cause++ {
+		if containsAny(lower, causes[cause].markers) {
+			return cause
+		}
+	}
+	if word, rest, _ := strings.Cut(lower, " "); strings.Contains(word, "_") && containsAny(rest, "is required|is not set|must be set") {
+		return MissingVariable
+	}
+	return Unexplained
+}
