@@ -48,6 +48,7 @@ func (a *app) logCommand() *cobra.Command {
 	}
 	cmd.Flags().Var(&choices[event.Kind]{&request.Kinds, event.Kinds}, "kind", "only these `KINDS`, such as prompt,commit")
 	cmd.Flags().Var(&choices[event.Source]{&request.Sources, event.Sources}, "source", "only these `SOURCES`, such as claude,git")
+	cmd.Flags().StringVar(&request.Type, "type", "", "only recorded events or notes of this `TYPE`")
 	cmd.Flags().StringVar(&request.Session, "session", "", "only the session with this `ID`")
 	cmd.Flags().BoolVar(&request.Failed, "failed", false, "only what failed")
 	cmd.Flags().Var(&timeFlag{into: &request.Since}, "since", "only from `TIME` on")

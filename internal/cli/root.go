@@ -83,6 +83,9 @@ func (a *app) rootCommand() *cobra.Command {
 	group("The daemon",
 		a.runCommand(),
 	)
+	group("Synapse",
+		a.tasksCommand(),
+	)
 	group("The trace",
 		a.recordCommand(),
 		a.logCommand(),

@@ -15,6 +15,7 @@ const logPage = 2000
 type LogRequest struct {
 	Kinds   []event.Kind   `json:"kinds,omitempty"`
 	Sources []event.Source `json:"sources,omitempty"`
+	Type    string         `json:"type,omitempty"`
 	Session string         `json:"session,omitempty"`
 	Failed  bool           `json:"failed,omitempty"`
 	Since   time.Time      `json:"since,omitzero"`
@@ -78,7 +79,7 @@ func (e *Engine) Log(ctx context.Context, call Call, request LogRequest) (LogPag
 func (r LogRequest) matches(e *event.Event) bool {
 	return (len(r.Kinds) == 0 || slices.Contains(r.Kinds, e.Kind)) &&
 		(len(r.Sources) == 0 || slices.Contains(r.Sources, e.Source)) &&
-		(r.Session == "" || r.Session == e.Session) && (!r.Failed || e.Failed())
+		(r.Type == "" || r.Type == e.Type) && (r.Session == "" || r.Session == e.Session) && (!r.Failed || e.Failed())
 }
 
 // start finds the position from which the last r.Last events follow.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
+	"github.com/brainsyncd/brainsyncd/internal/source/cortex"
 )
 
 // The limits of one recorded event.
@@ -42,6 +43,9 @@ func (e *Engine) Record(ctx context.Context, call Call, request RecordRequest) (
 	recorded := event.Event{
 		ID: request.ID, Time: request.Time.Truncate(time.Microsecond).Local(), Source: event.User, Kind: event.Custom, Dir: at.Rel,
 		Type: redact.String(strings.TrimSpace(request.Type)), Summary: redact.String(request.Text),
+	}
+	if cortex.IsBookkeeping(recorded.Type, recorded.Summary) {
+		recorded.Source = event.Self
 	}
 	if request.Metadata != nil {
 		recorded.Metadata = redact.JSON(request.Metadata)

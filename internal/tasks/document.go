@@ -18,15 +18,15 @@ type Task struct {
 
 // Document is the work that one file states.
 type Document struct {
-	File string
-	Open []Task // in file order
+	File string `json:"file"`
+	Open []Task `json:"open"` // in file order
 	// Started holds the boxes marked [/] or [~]. Markdown knows no such box,
 	// so they count as neither open nor ticked.
-	Started []Task
-	Ticked  int
+	Started []Task `json:"started,omitempty"`
+	Ticked  int    `json:"ticked"`
 	// Boxes says that the file keeps its tasks in checkboxes. Without them,
 	// Open is inferred from wording and may hold work that has long been done.
-	Boxes bool
+	Boxes bool `json:"boxes"`
 }
 
 // Parse reads the tasks of one Markdown document. The file's name says how to
