@@ -32,8 +32,10 @@ func rank(found []finding.Finding, in detect.Input) []finding.Finding {
 	found = slices.DeleteFunc(found, func(f finding.Finding) bool { return patterns.Ignores(f.Pattern()) || patterns.Ignores(f.Name) })
 	found = mergeTasks(found)
 	for i, f := range found {
-		if p := cmp.Or(patterns.PriorityOverrides[f.Pattern()], patterns.PriorityOverrides[f.Name]); p != 0 && !f.Lapsed {
-			_ = found[i].Priority.UnmarshalText([]byte(p.String())) // the settings have checked it
+		for _, name := range []string{f.Name, f.Pattern()} {
+			if p, ok := patterns.PriorityOverrides[name]; ok && !f.Lapsed {
+				found[i].Priority = p
+			}
 		}
 	}
 	// What was seen to happen ranks above what is only planned.

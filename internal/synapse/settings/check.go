@@ -25,7 +25,6 @@ func (s *Settings) check(root string) error {
 	faults := []error{
 		inRange("analysis.threshold", s.Analysis.Threshold, 1, maxThreshold),
 		inRange("analysis.window_days", s.Analysis.WindowDays, 1, maxDays),
-		oneOf("analysis.auto_threshold", s.Analysis.AutoThreshold.String(), priorityNames[1:]...),
 		confine("output.file", root, &s.Output.File),
 		oneOf("output.format", s.Output.Format, Markdown, JSON),
 		inRange("output.include_contexts", s.Output.IncludeContexts, 0, 100),
@@ -37,9 +36,6 @@ func (s *Settings) check(root string) error {
 	}
 	if s.Sources.CodeAnalysis {
 		faults = append(faults, errors.New("sources.code_analysis: not supported; set it to false, and see `brainsyncd map` for the code"))
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Patterns.PriorityOverrides)) {
-		faults = append(faults, oneOf("patterns.priority_overrides."+name, s.Patterns.PriorityOverrides[name].String(), priorityNames[1:]...))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Patterns.Custom)) {
 		key, custom := "patterns.custom_patterns."+name, s.Patterns.Custom[name]

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 )
 
 const maxFileSize = 1 << 20
@@ -52,10 +53,12 @@ func (o Overrides) Check() error {
 	if o.Threshold != nil {
 		faults = append(faults, inRange("--threshold", *o.Threshold, 1, maxThreshold))
 	}
+	if err := new(finding.Priority).UnmarshalText([]byte(cmp.Or(o.AutoThreshold, "high"))); err != nil {
+		faults = append(faults, fmt.Errorf("--auto-threshold: %w", err))
+	}
 	return errors.Join(append(faults,
 		oneOf("--format", cmp.Or(o.Format, Markdown), Markdown, JSON),
 		oneOf("--template", cmp.Or(o.Template, Standard), Standard, Minimal, Advanced),
-		oneOf("--auto-threshold", strings.ToLower(cmp.Or(o.AutoThreshold, "high")), priorityNames[1:]...),
 	)...)
 }
 
@@ -123,7 +126,7 @@ func explain(data []byte, err error) error {
 	switch {
 	case errors.Is(err, json.ErrUnknownName):
 		return fmt.Errorf("%s: no such setting", key)
-	case semantic.GoType == reflect.TypeFor[Priority]():
+	case semantic.GoType == reflect.TypeFor[finding.Priority]():
 		return fmt.Errorf("%s: must be low, medium, high or critical", key)
 	case semantic.GoType == nil:
 		return fmt.Errorf("%s: %w", key, err)

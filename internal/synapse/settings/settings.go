@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/tasks"
 )
 
@@ -45,9 +46,9 @@ type Settings struct {
 
 // Analysis says what counts as a pattern, and which patterns become skills.
 type Analysis struct {
-	Threshold     int      `json:"threshold"`
-	WindowDays    int      `json:"window_days"`
-	AutoThreshold Priority `json:"auto_threshold"`
+	Threshold     int              `json:"threshold"`
+	WindowDays    int              `json:"window_days"`
+	AutoThreshold finding.Priority `json:"auto_threshold"`
 }
 
 // Sources says what is analysed.
@@ -60,9 +61,9 @@ type Sources struct {
 
 // Patterns adjusts single pattern types.
 type Patterns struct {
-	Custom            map[string]CustomPattern `json:"custom_patterns"`
-	Ignore            []string                 `json:"ignore_patterns"`
-	PriorityOverrides map[string]Priority      `json:"priority_overrides"`
+	Custom            map[string]CustomPattern    `json:"custom_patterns"`
+	Ignore            []string                    `json:"ignore_patterns"`
+	PriorityOverrides map[string]finding.Priority `json:"priority_overrides"`
 }
 
 // CustomPattern defines a pattern type of the user's own.
@@ -126,7 +127,7 @@ func (n negated) MarshalJSON() ([]byte, error) { return json.Marshal(!bool(n)) }
 // Default returns the settings of a project that has no file.
 func Default() Settings {
 	return Settings{
-		Analysis:        Analysis{Threshold: 5, WindowDays: 7, AutoThreshold: High},
+		Analysis:        Analysis{Threshold: 5, WindowDays: 7, AutoThreshold: finding.High},
 		Sources:         Sources{CortexMemory: true, PRDFiles: true, TaskLists: true},
 		Output:          Output{File: MarkdownReport, Format: Markdown, IncludeExamples: true, IncludeContexts: 5},
 		AutoGeneration:  AutoGeneration{Enabled: true, MaxSkillsPerRun: 5, LogToCortex: true},

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
 )
 
@@ -30,11 +31,11 @@ func TestEveryKeyIsRead(t *testing.T) {
 	"paths": {"skills_dir": "./skills/", "prd_patterns": ["spec.md"], "todo_patterns": ["next.md"]},
 	"logging": {"enabled": false, "level": "warning"}}`
 	want := Settings{
-		Analysis: Analysis{2, 30, Medium},
+		Analysis: Analysis{2, 30, finding.Medium},
 		Sources:  Sources{TaskLists: true},
 		Patterns: Patterns{
 			map[string]CustomPattern{"pdf": {[]string{"pdf"}, "read-pdf", 1, []string{"pages"}, []string{"Split"}}},
-			[]string{"debug"}, map[string]Priority{"security": Critical},
+			[]string{"debug"}, map[string]finding.Priority{"security": finding.Critical},
 		},
 		Output:          Output{"docs/r.json", JSON, false, 2},
 		AutoGeneration:  AutoGeneration{DryRun: true},
@@ -93,7 +94,7 @@ func TestRefusalsNameFileKeyAndCause(t *testing.T) {
 
 func TestOverridesBeatTheFile(t *testing.T) {
 	got, err := load(t, `{"analysis": {"threshold": 9, "window_days": 9}}`, Overrides{Threshold: new(2), Format: JSON, PRDOnly: true, AutoThreshold: "low"})
-	if err != nil || got.Analysis != (Analysis{2, 9, Low}) || got.Output.File != JSONReport || got.Sources != (Sources{PRDFiles: true}) {
+	if err != nil || got.Analysis != (Analysis{2, 9, finding.Low}) || got.Output.File != JSONReport || got.Sources != (Sources{PRDFiles: true}) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	if _, err := load(t, "", Overrides{Days: new(0)}); err == nil || !strings.Contains(err.Error(), "--days") {

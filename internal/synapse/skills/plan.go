@@ -226,7 +226,7 @@ func (p *Plan) coveredBy(f finding.Finding) string {
 // isDue reports whether a finding that has no skill calls for one.
 func (p *Plan) isDue(f finding.Finding) bool {
 	stale := f.Kind != finding.Tasks && f.Evidence.Last.Before(p.in.Now.AddDate(0, 0, -IdleDays))
-	if f.Form != finding.Skill || f.Priority < finding.Priority(p.in.Settings.Analysis.AutoThreshold-1) || f.Lapsed || stale {
+	if f.Form != finding.Skill || f.Priority < p.in.Settings.Analysis.AutoThreshold || f.Lapsed || stale {
 		return false
 	}
 	return !slices.ContainsFunc(p.ledger.Skills, func(s Skill) bool {
