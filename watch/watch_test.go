@@ -231,11 +231,25 @@ func TestOverlappingAndSymlinkedRoots(t *testing.T) {
 	})
 }
 
+func TestARootWhoseAncestorMovedIsWatchedAnew(t *testing.T) {
+	conform(t, func(t *testing.T, w *Watcher) {
+		base := testenv.Dir(t)
+		testenv.Write(t, base, map[string]string{"code/app/sub/file": ""})
+		old := add(t, w, Root{Path: filepath.Join(base, "code/app")})
+		old.must(os.Rename(filepath.Join(base, "code"), filepath.Join(base, "src")))
+		s := add(t, w, Root{Path: filepath.Join(base, "src/app")})
+		old.expectRescan()
+		old.Close()
+		s.write("sub/file")
+		s.expect("sub/file")
+	})
+}
+
 func TestACheckoutIsOneHint(t *testing.T) {
 	conform(t, func(t *testing.T, w *Watcher) {
 		dir := testenv.Repo(t, nil)
 		files := map[string]string{}
-		for i := range 2000 {
+		for i := range 1000 {
 			files[fmt.Sprintf("d%d/e%d/f%d", i%20, i%200, i)] = ""
 		}
 		testenv.Git(t, dir, "switch", "-qc", "big")

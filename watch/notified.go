@@ -1,98 +1,16 @@
 package watch
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 )
-
-var errWatchLimit = errors.New("too many folders for this user's inotify watches; raise fs.inotify.max_user_watches")
-
-// notifier shares one fsnotify instance among trees. It keeps nothing per file.
-type notifier struct {
-	fs       *fsnotify.Watcher
-	overflow chan struct{}
-	readers  sync.WaitGroup
-
-	mu       sync.Mutex
-	backends []*notified
-	spare    int // watches left in the budget
-}
-
-func newNotifier(budget int) (*notifier, error) {
-	limit, err := watchLimit()
-	if err != nil {
-		return nil, err
-	}
-	fs, err := fsnotify.NewBufferedWatcher(256)
-	if err != nil {
-		return nil, fmt.Errorf("%w; raise fs.inotify.max_user_instances", err)
-	}
-	n := &notifier{fs: fs, overflow: make(chan struct{}, 1), spare: cmp.Or(budget, limit/2)}
-	n.readers.Go(n.readEvents)
-	n.readers.Go(n.readErrors)
-	return n, nil
-}
-
-func (n *notifier) close() {
-	n.fs.Close()
-	n.readers.Wait()
-}
-
-// readErrors takes no lock, because fsnotify sends some errors while it holds
-// the one that Add and Remove need.
-func (n *notifier) readErrors() {
-	for err := range n.fs.Errors {
-		if errors.Is(err, syscall.EINVAL) {
-			continue // it tried to unwatch a moved folder that was already gone
-		}
-		select {
-		case n.overflow <- struct{}{}:
-		default:
-		}
-	}
-}
-
-func (n *notifier) readEvents() {
-	for {
-		select {
-		case e, open := <-n.fs.Events:
-			if !open {
-				return
-			}
-			n.dispatch(e)
-		case <-n.overflow:
-			n.mu.Lock()
-			for _, b := range n.backends {
-				b.tree.burst.request(restart)
-			}
-			n.mu.Unlock()
-		}
-	}
-}
-
-func (n *notifier) dispatch(e fsnotify.Event) {
-	path := filepath.Clean(e.Name)
-	isDir := false
-	if e.Has(fsnotify.Create) || e.Has(fsnotify.Chmod) {
-		info, err := os.Lstat(path)
-		isDir = err == nil && info.IsDir()
-	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for _, b := range n.backends {
-		b.handle(path, e.Op, isDir)
-	}
-}
 
 // notified is a tree's share of the notifier, whose lock guards it.
 type notified struct {
@@ -100,14 +18,28 @@ type notified struct {
 	tree  *tree
 	place place
 	dirs  map[string]struct{} // absolute, so that fsnotify's keys share the strings
+
+	lastAdd time.Time
 }
 
 func (n *notifier) newBackend(t *tree) *notified {
 	b := &notified{notifier: n, tree: t, place: t.place, dirs: map[string]struct{}{}}
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	for _, other := range n.backends {
+		// No event tells of a moved ancestor, and b may be the same folders under their new name.
+		if info, err := os.Lstat(other.place.dir); err != nil || !os.SameFile(info, other.place.info) {
+			other.evict()
+		}
+	}
 	n.backends = append(n.backends, b)
 	return b
+}
+
+// evict drops watches whose names can no longer be trusted, and has the tree start over.
+func (b *notified) evict() {
+	b.releaseIf(func(string) bool { return true })
+	b.tree.burst.request(restart)
 }
 
 func (b *notified) holds(dir string) bool {
@@ -177,20 +109,20 @@ func (b *notified) enter(dir string, isNew bool) ([]string, error) {
 func (b *notified) await(path string) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	fresh := !b.inUse(path)
-	if fresh && b.spare == 0 {
-		return errWatchLimit
-	}
-	// Also for a path in use: it may be a new folder under an old name.
-	if err := b.fs.Add(path); errors.Is(err, syscall.ENOSPC) {
-		return errWatchLimit
-	} else if err != nil {
-		return err
-	}
-	b.dirs[path] = struct{}{}
-	if fresh {
+	// Adding a path twice can corrupt fsnotify's tables, if it has come to name
+	// another watched folder. An event on its way will then free the path.
+	if !b.inUse(path) {
+		if b.spare == 0 {
+			return errWatchLimit
+		}
+		if err := b.fs.Add(path); errors.Is(err, syscall.ENOSPC) {
+			return errWatchLimit
+		} else if err != nil {
+			return err
+		}
 		b.spare--
 	}
+	b.dirs[path], b.lastAdd = struct{}{}, time.Now()
 	return nil
 }
 
@@ -223,6 +155,15 @@ func (b *notified) retain(keep func(dir string) bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.releaseIf(func(path string) bool { return !keep(b.rel(path)) })
+
+	// Add does nothing, and says nothing, for a moved folder that is still watched under its old name.
+	watched := b.fs.WatchList()
+	slices.Sort(watched)
+	for path := range b.dirs {
+		if _, found := slices.BinarySearch(watched, path); !found {
+			_ = b.fs.Add(path) // if it is gone, its parent tells
+		}
+	}
 }
 
 func (b *notified) close() {
