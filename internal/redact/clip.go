@@ -13,7 +13,7 @@ func Clip(text string, limit int) string {
 	head := ahead(text, 0, limit+lookahead)
 	masked := strings.ToValidUTF8(String(head), "\uFFFD")
 	if len(masked) <= limit && len(head) == len(text) {
-		return masked
+		return strings.Clone(masked) // it may be a small part of a large text
 	}
 	return strings.ToValidUTF8(ahead(masked, 0, max(limit-len(more), 0)), "") + more
 }

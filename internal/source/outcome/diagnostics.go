@@ -17,6 +17,10 @@ func located(line string, indented bool) (sign, bool) {
 		rule, _, _ := strings.Cut(rest, " ")
 		return sign{class: lint, text: first + ": (" + rule + ")", key: rule}, true
 	}
+	if rule, n, _ := strings.Cut(rest, ": "); first == "*" && isCount(n) && !strings.Contains(rule, " ") && rule != "typecheck" {
+		// golangci-lint's tally, which is all that a tail may show of a rule.
+		return sign{class: lint, text: n + " found (" + rule + ")", key: rule}, true
+	}
 	if first == "vet:" || first == "[ERROR]" {
 		first, rest, _ = strings.Cut(rest, " ")
 	}
@@ -25,13 +29,13 @@ func located(line string, indented bool) (sign, bool) {
 		return sign{}, false
 	}
 	rest = strings.TrimLeft(rest, "- ")
-	severe := hasAnyPrefix(rest, "error", "fatal error")
-	s := sign{class: diagnostic, proof: certain, text: line, key: rest}
+	severe := StartsWith(rest, "error", "fatal error")
+	s := sign{class: diagnostic, proof: certain, text: line, key: rest, numbers: numbers}
 	if rule := ruleOf(rest); rule != "" {
 		s.class, s.key = lint, rule
 	}
 	switch {
-	case hasAnyPrefix(rest, "note", "info"), numbers == 1 && !severe: // grep -n prints file:line: too
+	case StartsWith(rest, "note", "info"), numbers == 1 && !severe: // grep -n prints file:line: too
 		return sign{}, false
 	case strings.HasPrefix(rest, "warning"):
 		s.proof = never
@@ -110,7 +114,7 @@ func stylish(first, rest string) (sign, bool) {
 
 // rustLint joins rustc's heading with the note that names its lint.
 func (r *reading) rustLint(line string) (sign, bool) {
-	if hasAnyPrefix(line, "error: ", "warning: ") {
+	if StartsWith(line, "error: ", "warning: ") {
 		r.heading = line
 	}
 	if r.heading == "" || !strings.HasPrefix(line, "= ") {

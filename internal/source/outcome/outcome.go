@@ -6,6 +6,7 @@ package outcome
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
@@ -14,6 +15,15 @@ import (
 
 // NoExit is the Exit of a run whose status was not recorded.
 const NoExit = -1
+
+// ParseExit reads an exit status. Agents give a killed process a negative one.
+func ParseExit(text string) int {
+	exit, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil {
+		return NoExit
+	}
+	return max(exit, -exit)
+}
 
 // Run is a command and what came of it.
 type Run struct {
@@ -75,24 +85,37 @@ func shows(step shell.Step) bool {
 	return step.Role == shell.Look || slices.Contains(step.Args, "logs")
 }
 
+// printsFiles reports whether a step's output may be anything at all.
+func printsFiles(step shell.Step) bool {
+	return slices.Contains(step.Args, "logs") || step.Name == "git show" || step.Name == "git grep" ||
+		slices.Contains([]string{"cat", "head", "tail", "sed", "awk", "nl", "jq", "grep", "rg", "echo", "printf", "env", "printenv", "curl"}, step.Program)
+}
+
 // keepOwn drops the signs that the command merely displayed.
 func (r *reading) keepOwn(steps []shell.Step) {
-	if slices.ContainsFunc(steps, func(s shell.Step) bool { return !shows(s) }) {
-		// A search prints file:line:column: too.
-		if slices.ContainsFunc(steps, func(s shell.Step) bool { return s.Program == "rg" || s.Program == "ag" }) {
-			r.signs = slices.DeleteFunc(r.signs, func(s sign) bool { return s.class == diagnostic })
-		}
-		return
-	}
-	changesRepository := slices.ContainsFunc(steps, func(s shell.Step) bool { return s.Role == shell.VCS })
-	usesGit := slices.ContainsFunc(steps, func(s shell.Step) bool { return s.Program == "git" })
-	r.signs = slices.DeleteFunc(r.signs, func(s sign) bool {
-		byGit := hasAnyPrefix(s.text, "fatal: ", "error: ", "usage: git", "CONFLICT (", "! [")
-		// A commit's hooks run checks, whose output is the commit's own.
-		return s.class != complaint && !changesRepository && (!usesGit || !byGit || s.line > 0 && r.lines > shortOutput)
+	has := func(match func(shell.Step) bool) bool { return slices.ContainsFunc(steps, match) }
+	// A commit's hooks run checks, whose output is the commit's own.
+	works := has(func(s shell.Step) bool { return !shows(s) || s.Role == shell.VCS })
+	anything := has(printsFiles)
+	usesGit := has(func(s shell.Step) bool { return s.Program == "git" })
+	searches := has(func(s shell.Step) bool { return s.Program == "grep" || s.Program == "rg" || s.Name == "git grep" })
+	columns := has(func(s shell.Step) bool {
+		return slices.Contains(s.Args, "--vimgrep") || slices.Contains(s.Args, "--column")
 	})
-	if r.lines > shortOutput && !changesRepository {
-		r.last = "" // probably a line of some file
+	r.signs = slices.DeleteFunc(r.signs, func(s sign) bool {
+		switch {
+		case s.class == complaint:
+			return false
+		case works: // a search prints file:line: as a compiler does
+			return searches && (s.numbers == 1 || s.numbers > 1 && columns)
+		case usesGit && StartsWith(s.text, "fatal: ", "error: ", "usage: git"):
+			return s.line > 0 && r.lines > shortOutput
+		default:
+			return anything || usesGit || r.lines > shortOutput
+		}
+	})
+	if anything || !works && r.lines > shortOutput {
+		r.last = "" // it may be a line of some file
 	}
 }
 
@@ -158,10 +181,12 @@ func missingPaths(signs []sign, steps []shell.Step) []string {
 	return missing
 }
 
-func hasAnyPrefix(text string, prefixes ...string) bool {
+// StartsWith reports whether a message starts with any of the prefixes.
+func StartsWith(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(text, p) })
 }
 
-func containsAny(text string, parts ...string) bool {
+// Mentions reports whether a message holds any of the parts.
+func Mentions(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(text, p) })
 }

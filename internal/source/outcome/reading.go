@@ -46,6 +46,8 @@ type sign struct {
 	text  string
 	key   string // equal for signs that say the same; a lint's rule
 	line  int    // how many lines that are not blank precede it
+	// numbers counts the line and column of a diagnostic.
+	numbers int
 }
 
 // reading is what the lines of an output say.
@@ -57,6 +59,7 @@ type reading struct {
 	last   string
 
 	heading  string // rustc's last error or warning, whose rule follows some lines later
+	inHunk   bool   // the lines are those of a diff
 	quoteDue bool   // linters quote the source after a diagnostic
 }
 
@@ -70,7 +73,8 @@ func read(run Run, thorough bool) reading {
 	}
 	var r reading
 	for raw := range strings.Lines(output) {
-		if len(raw) > maxLine {
+		r.inHunk = strings.HasPrefix(raw, "@@ -") || r.inHunk && strings.IndexByte(" +-\\", raw[0]) >= 0
+		if len(raw) > maxLine || r.inHunk {
 			r.lines++
 			continue
 		}
@@ -154,9 +158,11 @@ func (r *reading) errors(root string) []string {
 func shorten(s sign, root string) string {
 	text := s.text
 	if root != "" {
-		text = strings.ReplaceAll(text, root+"/", "")
+		for _, before := range [...]string{" ", `"`, "'", "(", "`"} {
+			text = strings.ReplaceAll(text, before+root+"/", before)
+		}
+		text = strings.TrimPrefix(text, root+"/")
 	}
-	text = strings.Clone(strings.ReplaceAll(text, "\t", " "))
 	clipped := redact.Clip(text, maxErrorSize)
 	if s.class == lint && !strings.Contains(clipped, s.key) {
 		clipped += " (" + redact.Clip(s.key, 80) + ")"

@@ -2,6 +2,7 @@ package outcome
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -24,8 +25,8 @@ func (r *reading) recognise(line string, indented bool, command string) (sign, b
 		return sign{class: summary, proof: certain, text: line}, true
 	case isException(line) && !indented:
 		return sign{class: message, proof: unlessPassed, text: line}, true
-	case hasAnyPrefix(line, "ok ", "PASS", "--- PASS", "=== RUN", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "✓", "✔"),
-		line == "OK", len(line) < 100 && containsAny(line, " passed", " passing", " 0 failures"):
+	case StartsWith(line, "ok ", "PASS", "--- PASS", "=== RUN", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "✓", "✔"),
+		line == "OK", len(line) < 100 && Mentions(line, " passed", " passing", " 0 failures"):
 		r.passed = true
 	}
 	return sign{}, false
@@ -99,7 +100,7 @@ func complains(line, command string) bool {
 		return name == "(eval)"
 	default:
 		return said[0] == ' ' && !strings.Contains(name, ".") && isProgramOf(name, command) &&
-			!strings.HasPrefix(said, " warning") && (namesCause(line, false) || hasAnyPrefix(said, " error", " (", " cannot ", " fatal"))
+			!strings.HasPrefix(said, " warning") && (namesCause(line, false) || StartsWith(said, " error", " (", " cannot ", " fatal"))
 	}
 }
 
@@ -129,6 +130,8 @@ var causes = [...]string{
 	"missing script", "no rule to make target", "no such command", "unknown command", "no task ", "not a git repository",
 	"unknown flag", "unknown shorthand", "unknown option", "unknown argument", "unrecognized option", "unrecognized argument",
 	"invalid option", "illegal option", "unexpected argument", "no such option", "provided but not defined",
+	"does not match go tool version", "requires go >=", "requires rustc", "requires a different python", "unsupported engine",
+	"unsupported class file", "compiled against a different",
 	"build constraints exclude", "is not installed", "not trusted", "is not set", "unable to locate a java",
 }
 
@@ -137,7 +140,7 @@ func namesCause(line string, indented bool) bool {
 		return false
 	}
 	lower := strings.ToLower(line)
-	if strings.HasSuffix(lower, `")`) || strings.HasSuffix(lower, "{") || hasAnyPrefix(lower, "//", "===", "---", "✓", "+", "> ") {
+	if strings.HasSuffix(lower, `")`) || strings.HasSuffix(lower, "{") || StartsWith(lower, "//", "===", "---", "✓", "+", "> ") {
 		return false // source code, or the name of a test
 	}
 	for _, cause := range causes {
@@ -146,34 +149,35 @@ func namesCause(line string, indented bool) bool {
 			return true
 		}
 	}
-	return !indented && (containsAny(lower, "no such file or directory", "is a directory") || strings.HasSuffix(lower, ": not found"))
+	return !indented && (Mentions(lower, "no such file or directory", "is a directory") || strings.HasSuffix(lower, ": not found"))
 }
 
 // countsFailures recognises tallies: "2 failed, 5 passed", "Found 3 errors.",
 // "Tests run: 4, Failures: 1", "✖ 2 problems (1 error, 1 warning)".
 func countsFailures(line string) bool {
-	if len(line) > 160 {
+	if len(line) > 160 || strings.HasSuffix(line, " 0 remaining).") {
 		return false
 	}
 	line = strings.TrimLeft(line, "=✖ℹ# ")
-	if number(line) == "" && !hasAnyPrefix(line, "Test", "Found ", "Ran ", "Executed ", "Summary", "fail ") {
+	if number(line) == "" && !StartsWith(line, "Test", "Found ", "Ran ", "Executed ", "Summary", "fail ") {
 		return false
 	}
-	previous := ""
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t,.;()|", r) }) {
-		switch {
-		case isCount(previous):
-			switch word {
-			case "failed", "failing", "fail", "failure", "failures", "error", "errors", "issues:", "offense", "offenses":
-				return true
-			}
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,.;()|", r) })
+	for i := 1; i < len(words); i++ {
+		switch previous, word := words[i-1], words[i]; {
 		case isCount(word) && (previous == "Failures:" || previous == "Errors:" || previous == "fail"):
 			return true
+		case isCount(previous) && slices.Contains(failureWords, word):
+			// "3 failed runs are retried" is a sentence.
+			if i+1 == len(words) || number(words[i+1]) != "" || StartsWith(words[i+1], "in", "detected", "generated", "found", "and", "=") {
+				return true
+			}
 		}
-		previous = word
 	}
 	return false
 }
+
+var failureWords = []string{"failed", "failing", "fail", "failure", "failures", "error", "errors", "issues:", "offense", "offenses"}
 
 func isCount(word string) bool { return word != "" && word[0] != '0' && number(word) == word }
 

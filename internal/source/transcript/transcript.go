@@ -16,11 +16,13 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/claude"
+	"github.com/brainsyncd/brainsyncd/internal/source/transcript/codex"
+	"github.com/brainsyncd/brainsyncd/internal/source/transcript/gemini"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
 
 func formats() []session.Format {
-	return []session.Format{claude.Format()}
+	return []session.Format{claude.Format(), codex.Format(), gemini.Format()}
 }
 
 // Roots lists the folders that hold transcripts, whether they exist or not.

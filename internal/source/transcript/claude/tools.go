@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/valyala/fastjson"
@@ -27,7 +26,7 @@ func call(s *session.Session, block *fastjson.Value) {
 	case "Glob":
 		s.Glob(id, arg("path"), arg("pattern"))
 	case "TodoWrite":
-		s.Plan(id, input.GetArray("todos"), "content")
+		s.Plan(id, session.Steps(input.GetArray("todos"), "content"))
 	case "TaskCreate":
 		s.NewTask(id, arg("subject"))
 	case "TaskUpdate":
@@ -91,20 +90,12 @@ func ran(s *session.Session, c *session.Call, output string) {
 
 func failed(s *session.Session, c *session.Call, text string, denied bool) {
 	text = strings.TrimSuffix(strings.TrimPrefix(text, "<tool_use_error>"), "</tool_use_error>")
-	starts := func(prefixes ...string) bool {
-		for _, prefix := range prefixes {
-			if strings.HasPrefix(text, prefix) {
-				return true
-			}
-		}
-		return false
-	}
 	switch {
-	case denied, starts("The user doesn't want", "Permission to use", "Permission for this", "Claude requested permissions",
+	case denied, outcome.StartsWith(text, "The user doesn't want", "Permission to use", "Permission for this", "Claude requested permissions",
 		"This command requires approval", "This Bash command contains multiple operations", "PreToolUse:", "Hook PreToolUse"):
 		_, reason, _ := strings.Cut(text, "the user said:")
 		s.End(c, event.Refused, reason)
-	case starts("Sibling tool call errored", "Cancelled", "Interrupted", "[Request interrupted", "InputValidationError", "Blocked:"),
+	case outcome.StartsWith(text, "Sibling tool call errored", "Cancelled", "Interrupted", "[Request interrupted", "InputValidationError", "Blocked:"),
 		strings.Contains(text[:min(len(text), 100)], "\n[Request interrupted"):
 		s.End(c, event.Cancelled, "")
 	case c.Event.Kind == event.Command:
@@ -112,21 +103,14 @@ func failed(s *session.Session, c *session.Call, text string, denied bool) {
 		if rest, ok := strings.CutPrefix(text, "Exit code "); ok {
 			var status string
 			status, text, _ = strings.Cut(rest, "\n")
-			exit = max(exitStatus(status), 1)
+			exit = max(outcome.ParseExit(status), 1)
 		}
 		s.Ran(c, exit, text)
-	case starts("File does not exist", "Path does not exist", "Directory does not exist"):
+	case outcome.StartsWith(text, "File does not exist", "Path does not exist", "Directory does not exist"):
 		s.Missed(c, session.Between(text, "Did you mean ", "?"))
 	default:
 		s.End(c, event.Failed, "")
 	}
-}
-
-func exitStatus(text string) int {
-	if exit, err := strconv.Atoi(text); err == nil {
-		return exit
-	}
-	return outcome.NoExit
 }
 
 // polled takes in a look at a command in the background.
@@ -148,9 +132,9 @@ func notified(s *session.Session, text string) {
 func ended(s *session.Session, c *session.Call, status, exit, output string) bool {
 	switch status {
 	case "completed":
-		s.Ran(c, exitStatus(exit), output)
+		s.Ran(c, outcome.ParseExit(exit), output)
 	case "failed":
-		s.Ran(c, max(exitStatus(exit), 1), output)
+		s.Ran(c, max(outcome.ParseExit(exit), 1), output)
 	case "killed", "stopped":
 		s.End(c, event.Cancelled, "")
 	default:

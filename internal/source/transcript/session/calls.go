@@ -41,8 +41,7 @@ func (s *Session) await(c *Call) *Call {
 		return known
 	}
 	if len(s.Pending) == maxPending {
-		s.show(s.Pending[0])
-		s.Drop(s.Pending[0])
+		s.Abandon(s.Pending[0])
 	}
 	s.Pending = append(s.Pending, c)
 	return c
@@ -58,8 +57,13 @@ func (s *Session) Find(id string) *Call {
 	return nil
 }
 
-// Drop stops waiting for a call.
-func (s *Session) Drop(c *Call) {
+// Abandon emits a call whose outcome will never be known.
+func (s *Session) Abandon(c *Call) {
+	s.show(c)
+	s.drop(c)
+}
+
+func (s *Session) drop(c *Call) {
 	s.Pending = slices.DeleteFunc(s.Pending, func(other *Call) bool { return other == c })
 }
 
@@ -216,7 +220,7 @@ func (s *Session) End(c *Call, result event.Outcome, reason string) {
 	if c == nil {
 		return
 	}
-	s.Drop(c)
+	s.drop(c)
 	if c.Quiet {
 		return
 	}

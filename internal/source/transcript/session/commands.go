@@ -37,8 +37,10 @@ func (s *Session) localise(line string, site Site) (string, Site) {
 func plainOperands(line, cwd string) int {
 	n := 0
 	for _, step := range shell.Parse(line) {
-		opensFiles := step.Role == shell.Look || step.Role == shell.VCS || step.Role.IsCheck()
-		if step.Dir != "" || slices.Contains([]string{"echo", "printf", "test", "[", "dirname", "basename", "docker", "ssh"}, step.Program) {
+		opensFiles := step.Role == shell.Look || step.Role == shell.VCS || step.Role.IsCheck() ||
+			slices.Contains([]string{"mkdir", "rm", "rmdir", "mv", "touch", "chmod"}, step.Program)
+		if step.Dir != "" || slices.Contains([]string{"echo", "printf", "test", "[", "dirname", "basename", "docker", "ssh"}, step.Program) ||
+			step.Name == "git config" || step.Name == "git remote" {
 			continue
 		}
 		wantsPattern := slices.Contains([]string{"grep", "egrep", "rg", "ag", "sed", "awk", "jq"}, step.Program)
@@ -47,7 +49,7 @@ func plainOperands(line, cwd string) int {
 			word = strings.Trim(word, `"'`)
 			below := word == cwd || strings.HasPrefix(word, cwd+"/")
 			isOperand := i > 0 && !strings.HasPrefix(word, "-") && strings.Trim(word, "0123456789") != ""
-			if below && (i == 0 || opensFiles && !wantsPattern && (!strings.HasPrefix(previous, "-") || len(step.Words) == i+1 || previous == "-C" || previous == "--")) {
+			if below && (i == 0 || opensFiles && !wantsPattern && !takesText(previous)) {
 				n++
 			}
 			// Past a flag that changes folder, a relative path would start elsewhere.
@@ -59,6 +61,11 @@ func plainOperands(line, cwd string) int {
 		}
 	}
 	return n
+}
+
+// takesText reports whether what follows a flag is matched or recorded, not opened.
+func takesText(flag string) bool {
+	return slices.Contains([]string{"-e", "-m", "-S", "-G", "--grep", "-path", "-wholename", "-exec", "-toolexec"}, flag)
 }
 
 func movesAway(flag string) bool {

@@ -23,15 +23,27 @@ func isOpen(status string) bool {
 	return status != "completed" && status != "cancelled" && status != "deleted"
 }
 
-// Plan emits a whole plan, whose steps have a status and their text under key.
-func (s *Session) Plan(id string, steps []*fastjson.Value, key string) {
+// Step is a step of a plan as its agent wrote it.
+type Step struct{ Text, Status string }
+
+// Steps reads a list of objects that have a status, and their text under key.
+func Steps(list []*fastjson.Value, key string) []Step {
+	steps := make([]Step, len(list))
+	for i, step := range list {
+		steps[i] = Step{String(step, key), String(step, "status")}
+	}
+	return steps
+}
+
+// Plan emits a whole plan.
+func (s *Session) Plan(id string, steps []Step) {
 	if !s.Inside() {
 		return
 	}
 	var tasks []Task
 	for _, step := range steps {
-		if status := String(step, "status"); isOpen(status) && len(tasks) < maxTasks {
-			tasks = append(tasks, Task{Text: redact.Clip(String(step, key), maxName), Current: status == "in_progress"})
+		if isOpen(step.Status) && len(tasks) < maxTasks {
+			tasks = append(tasks, Task{Text: redact.Clip(step.Text, maxName), Current: step.Status == "in_progress"})
 		}
 	}
 	s.emitPlan(id, tasks)
@@ -47,7 +59,7 @@ func (s *Session) NewTask(id, text string) {
 
 // AddTask ends a NewTask, once the step has been given its id.
 func (s *Session) AddTask(c *Call, task string) {
-	s.Drop(c)
+	s.drop(c)
 	s.Tasks = slices.DeleteFunc(s.Tasks, func(t Task) bool { return t.ID == task })
 	s.Tasks = append(s.Tasks[max(len(s.Tasks)+1-maxTasks, 0):], Task{ID: task, Text: c.Event.Summary})
 	s.emitPlan(c.Event.ID, s.Tasks)
