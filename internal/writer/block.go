@@ -28,6 +28,7 @@ func Block(key, body string) Part {
 			return end >= 0 && wrap(rest[:end]) == found
 		},
 	}
+	part.untouched = part.Adopt
 	if body != "" {
 		part.Text = wrap(terminated(plain(body)))
 	}

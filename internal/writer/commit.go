@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"os"
@@ -149,6 +150,19 @@ func (r *run) recover(tree Target) {
 	}
 	repair.ledger.delete(key)
 	r.ledger.fail(repair.ledger.flush())
+}
+
+// recoverAll also reaches the scopes in which nothing is written any more.
+// What it cannot finish waits for the next call there.
+func (w *Writer) recoverAll() {
+	r := w.newRun(context.Background(), Options{})
+	var scopes []*draft
+	for _, value := range r.ledger.all(pendingPrefix) {
+		for _, s := range decode[[]step](r.ledger, value) {
+			scopes = append(scopes, r.newDraft(w.relocated(s.Target)))
+		}
+	}
+	r.enter(scopes)()
 }
 
 // settle clears up after a step, and reports whether its write was made.

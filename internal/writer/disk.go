@@ -126,7 +126,7 @@ func (d *draft) write() error {
 		return err
 	}
 	defer root.Close()
-	defer root.Remove(d.site.temp())
+	defer func() { _ = root.Remove(d.site.temp()) }()
 	switch {
 	case d.appends():
 		return d.appendInPlace(root)

@@ -1,8 +1,13 @@
 package writer
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
@@ -126,10 +131,21 @@ func (d *draft) check() error {
 	case d.removes() && d.site.link:
 		return errors.New("the file is a symlink; delete it yourself")
 	}
-	if err := d.site.checkAliases(); err != nil {
-		return err
+	return cmp.Or(d.checkWritable(), d.site.checkAliases(), d.checkVaultMemory())
+}
+
+// checkWritable keeps a read-only vault from filling the journal with attempts.
+func (d *draft) checkWritable() error {
+	path := d.site.abs()
+	if !d.appends() {
+		for range 1 + d.site.missingFolders() {
+			path = filepath.Dir(path)
+		}
 	}
-	return d.checkVaultMemory()
+	if err := unix.Access(path, unix.W_OK); err != nil {
+		return fmt.Errorf("cannot write to %s: %w", path, err)
+	}
+	return nil
 }
 
 // held is an error that holds an edit instead of failing it.

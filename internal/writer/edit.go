@@ -131,7 +131,8 @@ type Part struct {
 	Text string // "" withdraws the part, if it is still ours
 
 	// Find locates the part's lines. If nil, the part is wherever the text
-	// last written, or Text, stands unchanged.
+	// last written, or Text, stands unchanged. An empty span is a place that
+	// someone has emptied.
 	Find func(text string) (Span, bool)
 
 	// Insert says where a new part goes. If nil, it is [AtEnd].
@@ -158,6 +159,10 @@ type Part struct {
 	// Claim says whether found text is ours whatever the record says, as is a
 	// line of a known shape that another machine wrote. See [Any].
 	Claim func(found string) bool
+
+	// untouched verifies a block's checksum. In a project, git brings such
+	// blocks from other branches and machines.
+	untouched func(found string) bool
 }
 
 // Span is a range of bytes. The writer extends End over a final line end.

@@ -94,6 +94,9 @@ func (r *run) noteMissing(tree Target) {
 		case rec.Gone:
 		case mainMissing && !mainSurvived:
 			r.ledger.delete(key)
+			for _, part := range r.records(partPrefix, rec.Target) {
+				r.ledger.delete(r.partKey(part.Target, part.Key))
+			}
 		case !rec.Main:
 			rec.Gone = true
 			r.ledger.put(key, rec)

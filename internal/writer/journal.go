@@ -75,8 +75,7 @@ func (c ChangeSet) Undone() bool {
 	return !slices.ContainsFunc(c.Files, func(f FileChange) bool { return !f.Undone })
 }
 
-func (w *Writer) describe(r row) FileChange {
-	r.Target = w.relocated(r.Target)
+func (r row) describe() FileChange {
 	return FileChange{Target: r.Target, Project: r.Project, Outcome: r.outcome(), Undone: r.Undone, Diff: r.diff()}
 }
 
@@ -109,7 +108,8 @@ func (w *Writer) Journal(filter Filter) ([]ChangeSet, error) {
 	for _, prefix := range prefixes {
 		var set ChangeSet
 		for _, r := range l.rows(prefix) {
-			set = ChangeSet{r.ID, r.Time, r.By, r.Label, append(set.Files, w.describe(r))}
+			r.Target = w.relocated(r.Target)
+			set = ChangeSet{r.ID, r.Time, r.By, r.Label, append(set.Files, r.describe())}
 		}
 		if set.ID != 0 {
 			sets = append(sets, set)
@@ -132,12 +132,11 @@ func (l *ledger) rows(prefix string) []row {
 // Forget drops from the journal each file's change that match accepts, and
 // says how many. They can no longer be undone. match must not use the Table.
 func (w *Writer) Forget(match func(at time.Time, change FileChange) bool) (int, error) {
-	return w.dropRows(func(r row) bool {
-		return match(r.Time, FileChange{Target: r.Target, Project: r.Project, Outcome: r.outcome(), Undone: r.Undone, Diff: r.diff()})
-	})
+	return w.dropRows(func(r row) bool { return match(r.Time, r.describe()) })
 }
 
 func (w *Writer) dropRows(match func(row) bool) (int, error) {
+	w.recoverAll() // an unconfirmed step holds the same text as its row
 	l := newLedger(w.table)
 	l.fail(w.table.Each(journalPrefix, func(key string, value []byte) bool {
 		if match(decode[row](l, value)) {

@@ -23,18 +23,19 @@ func (p Part) look(d *draft) (s sighting, span Span, err error) {
 	} else if span, found = findByHash(text, s.Hash, s.Size); !found {
 		span, found = findByHash(text, s.want, len(wanted))
 	}
-	if !found {
+	if !found || span.Start == span.End && wanted == "" {
 		return s, span, nil
 	}
-	if !startsLine(text, span.Start) || span.End <= span.Start || span.End > len(text) {
+	if !startsLine(text, span.Start) || span.End < span.Start || span.End > len(text) {
 		return s, span, fmt.Errorf("part %q was found at bytes %d to %d, which are not whole lines", p.Key, span.Start, span.End)
 	}
-	if strings.HasPrefix(text[span.End:], "\n") && text[span.End-1] != '\n' {
+	if strings.HasPrefix(text[span.End:], "\n") && !startsLine(text, span.End) {
 		span.End++
 	}
 	actual := terminated(text[span.Start:span.End])
 	s.have = sum(actual)
-	s.accepted = p.Claim != nil && p.Claim(actual) || s.Hash == "" && p.Adopt != nil && p.Adopt(actual)
+	s.accepted = p.Claim != nil && p.Claim(actual) || s.Hash == "" && p.Adopt != nil && p.Adopt(actual) ||
+		d.target.Place == Project && p.untouched != nil && p.untouched(actual)
 	return s, span, nil
 }
 
@@ -158,16 +159,16 @@ func (r record) withSurroundings(text string, span Span) Span {
 	if !hasBefore || !hasAfter {
 		return span
 	}
-	next, _, _ := strings.Cut(strings.TrimLeft(below, "\n"), "\n")
+	rest := strings.TrimLeft(below, " \t\r\n")
+	next, _, _ := strings.Cut(rest, "\n")
 	level, _ := markdown.Heading(next)
 	switch {
-	case below == "":
+	case rest == "":
 		above = strings.TrimSuffix(above, r.Closer)
-	case level > 0 && (r.After != "" || below[0] == '\n'):
-	case strings.TrimSpace(r.Before) != "":
+	case r.After == "" && !strings.Contains(below[:len(below)-len(rest)], "\n"):
+		return span // the next line leans on it
+	case level == 0 && strings.TrimSpace(r.Before) != "":
 		return span // a heading, with someone's text under it
-	case r.After == "" && below[0] != '\n':
-		return span // a blank line, which now sets off the next line
 	}
 	return Span{len(above), len(text) - len(below)}
 }

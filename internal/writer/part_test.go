@@ -125,3 +125,32 @@ func TestSharedVaultFilesKeepEveryByte(t *testing.T) {
 		}
 	}
 }
+
+func TestPartsReturnAfterGitClean(t *testing.T) {
+	f := repoFixture(t, nil)
+	entry := f.inProject("LOG.md", seeded(writer.Part{Key: "a", Text: "entry"}, "# Log\n"))
+	f.expect("created created", daemon, f.report("r\n"), entry)
+	testenv.Git(t, f.root, "clean", "-fdxq")
+	f.expect("created created", daemon, f.report("r\n"), entry)
+	must(t, os.Remove(entry.Target.Abs()))
+	f.expect("unchanged held:deleted", daemon, f.report("r\n"), entry)
+}
+
+func TestUntouchedBlockFromAnotherMachine(t *testing.T) {
+	f := plainFixture(t)
+	edits := []writer.Edit{f.inProject("n.md", seeded(writer.Block("a", "ours"), "")), f.inVault("n.md", seeded(writer.Block("a", "ours"), ""))}
+	f.expect("created created", daemon, edits...)
+	f.write(f.root, "n.md", writer.Block("a", "pulled").Text)
+	f.write(f.vault, "n.md", writer.Block("a", "synced").Text)
+	f.expect("updated held:edited", daemon, edits...) // in a vault, two daemons would take turns for ever
+}
+
+func TestEmptiedPlaceIsFilledOnlyIfClaimed(t *testing.T) {
+	f := plainFixture(t)
+	f.write(f.vault, "n.md", "# A\n\n# B\n")
+	part := writer.Part{Key: "a", Text: "ours", Find: func(string) (writer.Span, bool) { return writer.Span{Start: 4, End: 4}, true }}
+	f.expect("held:foreign", daemon, f.inVault("n.md", part))
+	part.Claim = writer.Any
+	f.expect("updated", daemon, f.inVault("n.md", part))
+	f.holds(f.vault, "n.md", "# A\nours\n\n# B\n")
+}
