@@ -84,6 +84,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.runCommand(),
 	)
 	group("Synapse",
+		a.analyzeCommand(),
 		a.tasksCommand(),
 	)
 	group("The trace",

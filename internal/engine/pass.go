@@ -42,6 +42,8 @@ func projectSteps() []step {
 		{"git", ReadGit, (*job).readGit},
 		{"cortex", ReadFiles, (*job).readCortex},
 		{"files", ReadFiles, (*job).readFiles},
+		{"alert", Alert, (*job).alert},
+		{"report", Recommend, (*job).recommend},
 	}
 }
 

@@ -33,6 +33,9 @@ type Shared struct {
 	Projects int `json:"projects"`
 }
 
+// Concerns reports whether f is this failure, as one project has it.
+func (s Shared) Concerns(f finding.Finding) bool { return f.Key == "failure:"+s.Signature }
+
 // CrossProject returns, each once, the failures that at least two projects
 // share and that recur over all of them. Private projects take no part.
 func CrossProject(projects []ProjectFixes) []Shared {

@@ -146,7 +146,7 @@ func (h *History) describeLoop(members, others []*usage, main bool) []finding.Fi
 		step := usual.render()
 		step.Times, step.Failed = len(u.runs), len(u.runs.where((*act).failed))
 		f.Steps = append(f.Steps, step)
-		commands = append(commands, markdown.Code(written(step)))
+		commands = append(commands, markdown.Code(step.Line()))
 		mentions = append(mentions, spellings(*u.step[usual.runs[0]]))
 		if !slices.Contains(roles, string(u.role)) {
 			roles = append(roles, string(u.role))
@@ -200,7 +200,7 @@ func variants(members, others []*usage, steps []finding.Step) []finding.Step {
 		standIn := f.role != shell.Test && slices.ContainsFunc(members, func(m *usage) bool {
 			return m.role == f.role && m.dir == f.dir && (m == f.usage || m.program() != f.program())
 		})
-		if !standIn && !slices.ContainsFunc(slices.Concat(steps, found), func(s finding.Step) bool { return written(s) == written(step) }) {
+		if !standIn && !slices.ContainsFunc(slices.Concat(steps, found), func(s finding.Step) bool { return s.Line() == step.Line() }) {
 			found = append(found, step)
 		}
 	}

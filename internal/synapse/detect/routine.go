@@ -107,7 +107,7 @@ func (h *History) describeRoutine(seed *usage, chain []*usage, rounds group) []f
 		usual := u.usual()
 		step := usual.render()
 		f.Steps = append(f.Steps, step)
-		commands = append(commands, markdown.Code(written(step)))
+		commands = append(commands, markdown.Code(step.Line()))
 		mentions = append(mentions, spellings(*u.step[usual.runs[0]]))
 		if !u.role.IsCheck() {
 			names = append(names, u.name[strings.LastIndexAny(u.name, " /")+1:])

@@ -263,11 +263,3 @@ func shapeOf(step *shell.Step) string {
 	slices.Sort(shape)
 	return strings.TrimSpace(strings.Join(slices.Compact(shape), " "))
 }
-
-// written is a step as prose shows it.
-func written(step finding.Step) string {
-	if step.Dir != "" {
-		return "cd " + step.Dir + " && " + step.Command
-	}
-	return step.Command
-}

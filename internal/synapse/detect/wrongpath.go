@@ -68,22 +68,12 @@ func (wrongPaths) Detect(h *History) []finding.Finding {
 	return h.mined(f, union(all...), perEpisode)
 }
 
-// missedPaths collects what file tools and looking commands did not find.
+// missedPaths collects what the agent did not find in the project.
 func missedPaths(acts group) groups[string] {
 	misses := groups[string]{}
 	for _, a := range acts {
 		if a.kind == event.Miss && !outside(a.text) {
 			misses.add(path.Clean(a.text), a)
-		}
-		for _, line := range a.errors {
-			if !strings.Contains(line, "o such file or directory") {
-				continue
-			}
-			for arg, name := range lookedAt(a) {
-				if (Guide{Text: line}).mentions(arg) {
-					misses.add(name, a)
-				}
-			}
 		}
 	}
 	return misses

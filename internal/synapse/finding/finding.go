@@ -95,6 +95,14 @@ type Step struct {
 	Failed    int        `json:"failed,omitempty"`
 }
 
+// Line is the step as typed in the project's root.
+func (s Step) Line() string {
+	if s.Dir != "" {
+		return "cd " + s.Dir + " && " + s.Command
+	}
+	return s.Command
+}
+
 // Variable is a part of a command that differs from run to run.
 type Variable struct {
 	Name    string `json:"name"`

@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/synapse"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/detect"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/report"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
+	"github.com/brainsyncd/brainsyncd/internal/version"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
+)
+
+// What the cache keeps of a project's last analysis, besides the whole.
+const (
+	fixesKey    = "/fixes"
+	criticalKey = "/critical"
+)
+
+// AnalyzeResult is an analysis, without what the user has dismissed.
+type AnalyzeResult struct {
+	synapse.Analysis
+	Shared []synapse.Shared `json:"cross_project,omitempty"`
+	Report string           `json:"report"` // the file's path
+	Written
+}
+
+// Analyze is the operation of Engine.Analyze.
+var Analyze = define("analyze", (*Engine).Analyze).repeatable()
+
+// Analyze finds what recurs in a project and writes the report.
+func (e *Engine) Analyze(ctx context.Context, call Call, overrides settings.Overrides) (AnalyzeResult, error) {
+	if err := overrides.Check(); err != nil {
+		return AnalyzeResult{}, Usagef("%v", err)
+	}
+	j, err := e.begin(ctx, call, anyProject)
+	if err != nil {
+		return AnalyzeResult{}, err
+	}
+	defer j.end()
+	j.catchUp()
+	r, err := j.report(overrides)
+	if err != nil {
+		return AnalyzeResult{}, err
+	}
+	edit := j.reportEdit(r)
+	_, err = j.apply("analyze", edit)
+	return AnalyzeResult{r.Analysis, r.Shared, edit.Target.Abs(), j.written()}, err
+}
+
+// analysis returns what recurs in the project, and the settings that it was
+// found under. With no new event, file or day, it comes from the cache.
+func (j *job) analysis(overrides settings.Overrides) (synapse.Analysis, settings.Settings, error) {
+	in, err := j.analysisInput(overrides)
+	if err != nil {
+		return synapse.Analysis{}, in.Settings, err
+	}
+	revision, err := j.trace.Revision(event.Prompt, event.Command, event.Edit, event.Miss, event.Custom)
+	if err != nil {
+		return synapse.Analysis{}, in.Settings, err
+	}
+	inputs := sha256.New()
+	if err := json.NewEncoder(inputs).Encode([]any{in.Settings, in.Root, in.Files, in.Tasks, in.Guides, j.call.AsOf}); err != nil {
+		return synapse.Analysis{}, in.Settings, err
+	}
+	stamp := fmt.Sprintf("%s %d %s %x", version.String(), revision, j.now.Format(time.DateOnly+"Z07:00"), inputs.Sum(nil))
+	a, err := cached(j, "analysis", stamp, func() (synapse.Analysis, error) { return synapse.Analyze(in) })
+	return a, in.Settings, err
+}
+
+func (j *job) analysisInput(overrides settings.Overrides) (in detect.Input, err error) {
+	in = detect.Input{Trace: j.trace, Now: j.now, Root: j.project.Root, Home: j.paths.Home}
+	if in.Settings, err = settings.Load(in.Root, overrides); err != nil {
+		return in, err
+	}
+	if in.Files, err = j.files(); err != nil {
+		return in, err
+	}
+	in.Tasks = j.readTasks(in.Root, in.Files, in.Settings).Open()
+	// Guides may be links to elsewhere, as agents follow them. None of their text is passed on.
+	in.Guides = synapse.ReadGuides(os.DirFS(in.Root), in.Files, in.Settings.Paths.SkillsDir)
+	return in, nil
+}
+
+func (j *job) report(overrides settings.Overrides) (report.Report, error) {
+	a, s, err := j.analysis(overrides)
+	if err != nil {
+		return report.Report{}, err
+	}
+	r := report.Report{Analysis: a, Output: s.Output, Location: j.now.Location()}
+	if !j.registered || j.project.Private {
+		return r, nil
+	}
+	r.Shared = slices.DeleteFunc(j.sharedFixes(j.project.ID, a.Fixes), func(s synapse.Shared) bool {
+		return !slices.ContainsFunc(a.Fixes, func(own finding.Fix) bool { return own.Signature == s.Signature })
+	})
+	return r, nil
+}
+
+func (j *job) reportEdit(r report.Report) writer.Edit {
+	target := writer.InProject(j.project, r.Output.File)
+	if filepath.IsAbs(r.Output.File) { // only --output can lead outside the project
+		target = writer.InSettings(filepath.Split(r.Output.File))
+	}
+	return writer.Edit{Target: target, Change: writer.File{Content: r.Render(), Main: true, Adopt: report.IsReport}}
+}
+
+// recommend is the daemon's step. It makes no report while there is nothing to say.
+func (j *job) recommend() error {
+	r, err := j.report(settings.Overrides{})
+	if err != nil {
+		return err
+	}
+	if !j.call.DryRun && j.call.AsOf.IsZero() {
+		table := j.data.Table(cacheTable)
+		j.warn(table.Save(j.project.ID+fixesKey, r.Fixes))
+		j.warn(table.Save(j.project.ID+criticalKey, criticalKeys(r.Findings)))
+	}
+	edit := j.reportEdit(r)
+	_, missing := os.Lstat(edit.Target.Abs())
+	if !j.outputs.Report || missing != nil && len(r.Findings)+len(r.Shared)+r.History.Times == 0 {
+		return nil
+	}
+	_, err = j.apply("analyze", edit)
+	return err
+}
+
+// alert recommends at once if a pattern has turned critical since the last report.
+func (j *job) alert() error {
+	r, err := j.report(settings.Overrides{})
+	if err != nil {
+		return err
+	}
+	var known []string
+	if _, err := j.data.Table(cacheTable).Load(j.project.ID+criticalKey, &known); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(criticalKeys(r.Findings), func(key string) bool { return !slices.Contains(known, key) }) {
+		j.runStages(Recommend)
+	}
+	return nil
+}
+
+func criticalKeys(findings []finding.Finding) []string {
+	var keys []string
+	for _, f := range report.Open(findings) {
+		if f.Priority == finding.Critical {
+			keys = append(keys, f.Key)
+		}
+	}
+	return keys
+}
+
+// knownFixes returns the fixes that a project's last pass found.
+func (e *Engine) knownFixes(id string) []finding.Fix {
+	var fixes []finding.Fix
+	_, _ = e.store.Table(cacheTable).Load(id+fixesKey, &fixes) // its next pass saves them again
+	return fixes
+}
+
+// sharedFixes returns the cross-project patterns, given the fixes of one project.
+func (e *Engine) sharedFixes(id string, own []finding.Fix) []synapse.Shared {
+	projects, _ := e.Projects() // a broken registry is reported wherever projects are needed
+	var all []synapse.ProjectFixes
+	for _, p := range projects {
+		fixes := own
+		if p.ID != id {
+			fixes = e.knownFixes(p.ID)
+		}
+		all = append(all, synapse.ProjectFixes{Private: p.Private, Fixes: fixes})
+	}
+	return synapse.CrossProject(all)
+}
