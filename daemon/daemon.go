@@ -50,6 +50,7 @@ type daemon struct {
 	log     *slog.Logger
 	level   *slog.LevelVar
 	started time.Time
+	stop    context.CancelFunc
 
 	passes  chan struct{} // a slot for each pass that may run
 	reload  signal        // the settings or the registry changed
@@ -124,8 +125,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	defer d.watcher.Close()
 
 	defer d.workers.Wait()
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
+	ctx, d.stop = context.WithCancel(ctx)
+	defer d.stop()
 	d.workers.Go(func() { rpc.Serve(ctx, listener, d.engine, d.worked) })
 	d.workers.Go(func() { d.readTranscripts(ctx) })
 	return d.supervise(ctx)

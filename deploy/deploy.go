@@ -31,6 +31,16 @@ type Definition struct {
 	Variables map[string]string `json:"variables"`
 }
 
+// Differs names a folder variable that the service has otherwise than this process, or is "".
+func (d Definition) Differs() string {
+	for _, name := range config.Variables {
+		if d.Variables[name] != os.Getenv(name) {
+			return name
+		}
+	}
+	return ""
+}
+
 // manager is what differs between systemd and launchd.
 type manager interface {
 	file(home string) string
@@ -204,14 +214,6 @@ func (s Service) Stop() error {
 		return err
 	}
 	return stop(control)
-}
-
-// Restart is Stop, then Start.
-func (s Service) Restart() error {
-	if err := s.Stop(); err != nil {
-		return err
-	}
-	return s.Start()
 }
 
 // Running reports whether the manager has the daemon running, or is about to.

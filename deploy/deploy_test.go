@@ -107,7 +107,7 @@ func TestWithoutAManagerNothingIsLeftBehind(t *testing.T) {
 	if err := s.Install(plan); err == nil || !strings.Contains(err.Error(), "brainsyncd run") {
 		t.Errorf("install: %v", err)
 	}
-	for _, action := range []func() error{s.Start, s.Stop, s.Restart, s.Uninstall} {
+	for _, action := range []func() error{s.Start, s.Stop, s.Uninstall} {
 		if err := action(); !errors.Is(err, ErrNotInstalled) {
 			t.Errorf("error = %v", err)
 		}

@@ -20,6 +20,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			if err != nil {
 				found = []engine.Diagnosis{{Subject: "store", Health: engine.Broken, Detail: err.Error()}}
 			}
+			found = append(found, a.diagnoseService()...)
 			if err := a.printDiagnoses(found); err != nil {
 				return err
 			}

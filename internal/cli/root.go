@@ -81,6 +81,11 @@ func (a *app) rootCommand() *cobra.Command {
 		a.configCommand(),
 	)
 	group("The daemon",
+		a.installCommand(),
+		a.uninstallCommand(),
+		a.startCommand(),
+		a.stopCommand(),
+		a.restartCommand(),
 		a.runCommand(),
 	)
 	group("Synapse",

@@ -35,6 +35,8 @@ type Host interface {
 	// SettleSoon asks for a project's sync without the quiet period.
 	SettleSoon(project string)
 	Describe() DaemonStatus
+	// Stop begins a clean shutdown.
+	Stop()
 }
 
 // Options configure an Engine. Only Paths is required.
