@@ -21,18 +21,28 @@ func (s *Store) Table(name string) Table { return Table{s, []byte(name)} }
 
 // Get returns the value under key, or nil.
 func (t Table) Get(key string) (value []byte, err error) {
-	err = t.store.view(func(tx *bolt.Tx) error {
-		table := bucket(tx, tablesBucket, t.name)
-		if table == nil {
-			return nil
-		}
+	err = t.view(func(table *bolt.Bucket) error {
 		if sealed := table.Get([]byte(key)); sealed != nil {
-			value, err = t.store.unseal([]byte(key), sealed)
-			value = bytes.Clone(value)
+			value, err = t.copyOf([]byte(key), sealed)
 		}
 		return err
 	})
 	return value, err
+}
+
+// view reads the table, unless it has never been written to.
+func (t Table) view(read func(*bolt.Bucket) error) error {
+	return t.store.view(func(tx *bolt.Tx) error {
+		if table := bucket(tx, tablesBucket, t.name); table != nil {
+			return read(table)
+		}
+		return nil
+	})
+}
+
+func (t Table) copyOf(key, sealed []byte) ([]byte, error) {
+	value, err := t.store.unseal(key, sealed)
+	return bytes.Clone(value), err
 }
 
 // Each visits the keys that start with prefix, in ascending order, until visit
@@ -45,18 +55,14 @@ func (t Table) Each(prefix string, visit func(key string, value []byte) bool) er
 	var pairs []pair
 	for from, limit := prefix, firstChunk; ; limit = min(4*limit, lastChunk) {
 		pairs = pairs[:0]
-		err := t.store.view(func(tx *bolt.Tx) error {
-			table := bucket(tx, tablesBucket, t.name)
-			if table == nil {
-				return nil
-			}
+		err := t.view(func(table *bolt.Bucket) error {
 			cursor := table.Cursor()
 			for k, sealed := cursor.Seek([]byte(from)); k != nil && bytes.HasPrefix(k, []byte(prefix)) && len(pairs) < limit; k, sealed = cursor.Next() {
-				value, err := t.store.unseal(k, sealed)
+				value, err := t.copyOf(k, sealed)
 				if err != nil {
 					return err
 				}
-				pairs = append(pairs, pair{string(k), bytes.Clone(value)})
+				pairs = append(pairs, pair{string(k), value})
 			}
 			return nil
 		})
@@ -73,6 +79,27 @@ func (t Table) Each(prefix string, visit func(key string, value []byte) bool) er
 		}
 		from = pairs[limit-1].key + "\x00"
 	}
+}
+
+// Ceiling returns the first entry whose key is key or above. Its key is "" if there is none.
+func (t Table) Ceiling(key string) (found string, value []byte, err error) {
+	err = t.view(func(table *bolt.Bucket) error {
+		if k, sealed := table.Cursor().Seek([]byte(key)); k != nil {
+			found = string(k)
+			value, err = t.copyOf(k, sealed)
+		}
+		return err
+	})
+	return found, value, err
+}
+
+// Keys lists the keys that start with prefix, in ascending order.
+func (t Table) Keys(prefix string) (keys []string, err error) {
+	err = t.Each(prefix, func(key string, _ []byte) bool {
+		keys = append(keys, key)
+		return true
+	})
+	return keys, err
 }
 
 // Write applies all changes or none, durably. A nil value deletes its key.
