@@ -65,6 +65,7 @@ func (d *daemon) rescan(shared []*watch.Subscription, woke bool) {
 		}
 	}
 	d.transcripts.addAll()
+	d.engine.VaultChanged()
 	d.tellAll(news{read: engine.Read, stirred: true, woke: woke})
 }
 

@@ -68,6 +68,7 @@ func (d *daemon) followVault(path string) {
 		return
 	}
 	d.vault.subscription = d.subscribe(watch.Vault(path), func(hint watch.Hint) {
+		d.engine.VaultChanged()
 		if hint.Rescan || slices.ContainsFunc(hint.Paths, func(changed string) bool { return filepath.Base(changed) == "MEMORY.md" }) {
 			d.tellAll(news{stirred: true})
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -14,11 +15,13 @@ import (
 
 const (
 	defaultLogLines = 40
+	followInterval  = 500 * time.Millisecond
 	logLineWidth    = 110
 )
 
 func (a *app) logCommand() *cobra.Command {
 	var request engine.LogRequest
+	var follow bool
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "Print the project's trace, oldest first",
@@ -31,7 +34,7 @@ func (a *app) logCommand() *cobra.Command {
 			if request.Last < 0 {
 				return engine.Usagef("--last takes a number of events, or 0 for all")
 			}
-			if !a.json && !cmd.Flags().Changed("last") && request.Since.IsZero() {
+			if (follow || !a.json) && !cmd.Flags().Changed("last") && request.Since.IsZero() {
 				request.Last = defaultLogLines
 			}
 			for {
@@ -39,10 +42,12 @@ func (a *app) logCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if err := a.printEvents(page.Events); err != nil || page.Next == nil {
+				if err := a.printEvents(page.Events); err != nil || page.Next == nil && !follow {
 					return err
 				}
-				request.Resume = page.Next
+				if request.Resume = page.Next; page.Next == nil {
+					return a.followLog(cmd, engine.FollowRequest{LogRequest: request, Serial: page.Serial})
+				}
 			}
 		},
 	}
@@ -53,8 +58,27 @@ func (a *app) logCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&request.Failed, "failed", false, "only what failed")
 	cmd.Flags().Var(&timeFlag{into: &request.Since}, "since", "only from `TIME` on")
 	cmd.Flags().IntVarP(&request.Last, "last", "n", 0, "only the last `N` events; 0 is all")
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing events as they arrive")
 	a.asOfFlag(cmd)
+	cmd.MarkFlagsMutuallyExclusive("follow", "as-of")
 	return cmd
+}
+
+// followLog asks again and again, so it outlasts a start or stop of the daemon.
+func (a *app) followLog(cmd *cobra.Command, request engine.FollowRequest) error {
+	for {
+		page, err := ask(cmd, a, engine.Follow, request)
+		if err == nil {
+			err = a.printEvents(page.Events)
+		}
+		if err != nil {
+			return err
+		}
+		if page.Serial == request.Serial {
+			time.Sleep(followInterval)
+		}
+		request.Serial = page.Serial
+	}
 }
 
 // logLine is an event as `log --json` prints it.

@@ -95,6 +95,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("The trace",
 		a.recordCommand(),
 		a.logCommand(),
+		a.searchCommand(),
 	)
 	return root
 }

@@ -58,7 +58,8 @@ type Engine struct {
 
 	registryMu    sync.Mutex // held from loading the registry to saving it
 	transcriptsMu sync.Mutex // one scan of the agents' folders at a time
-	projectLocks  sync.Map   // project id → *sync.Mutex
+	searching     searchState
+	projectLocks  sync.Map // project id → *sync.Mutex
 }
 
 // Open opens the store. While another process has it, the error is store.ErrBusy.

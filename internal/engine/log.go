@@ -102,3 +102,32 @@ func (r LogRequest) start(trace event.Trace, until time.Time) (*LogPosition, err
 	})
 	return from, err
 }
+
+// FollowRequest asks for the events stored since a serial.
+type FollowRequest struct {
+	LogRequest
+	Serial uint64 `json:"serial"`
+}
+
+// Follow is the operation of Engine.Follow.
+var Follow = define("follow", (*Engine).Follow).repeatable()
+
+// Follow returns what has arrived since an earlier page, in order of arrival.
+func (e *Engine) Follow(ctx context.Context, call Call, request FollowRequest) (LogPage, error) {
+	page := LogPage{Serial: request.Serial}
+	j, err := e.begin(ctx, call, registeredOnly)
+	if err != nil {
+		return page, err
+	}
+	defer j.end()
+	if e.host == nil {
+		j.catchUp()
+	}
+	err = j.trace.After(request.Serial, func(serial uint64, e *event.Event) bool {
+		if page.Serial = serial; request.matches(e) {
+			page.Events = append(page.Events, *e)
+		}
+		return len(page.Events) < logPage
+	})
+	return page, err
+}

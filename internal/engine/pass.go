@@ -44,6 +44,7 @@ func projectSteps() []step {
 		{"files", ReadFiles, (*job).readFiles},
 		{"alert", Alert, (*job).alert},
 		{"report", Recommend, (*job).recommend},
+		{"search", Settle, (*job).updateIndex},
 	}
 }
 

@@ -47,6 +47,9 @@ func (j *job) apply(label string, edits ...writer.Edit) (writer.Report, error) {
 	report, err := j.writer.Apply(j.ctx, edits, options)
 	j.writes = append(j.writes, report.Results...)
 	for _, result := range report.Changed() {
+		if result.Target.Place == writer.Vault {
+			j.VaultChanged()
+		}
 		if !j.call.DryRun {
 			j.log.Info("wrote", "project", j.project.Name, "file", result.Target.Abs(), "for", label)
 		}

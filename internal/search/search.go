@@ -124,3 +124,21 @@ func readHits(candidates []candidate, words []word, limit int, keep func(Hit) bo
 	}
 	return hits, nil
 }
+
+// Label says what kind of thing the hit is, and how to find it again.
+func (h Hit) Label() string {
+	e := &h.Event
+	label := string(e.Kind)
+	if e.Failed() {
+		label = "failed " + label
+	}
+	switch {
+	case e.Source.FromAgent():
+		return label + " (" + e.Source.Title() + " session " + e.Session + ")"
+	case e.Kind == event.Commit:
+		return label + " " + e.ID[:min(len(e.ID), 10)]
+	case e.Kind == event.Note:
+		return label + " " + cmp.Or(e.Replaces, e.ID)
+	}
+	return label
+}

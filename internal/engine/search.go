@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/notes"
+	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/search"
+)
+
+const (
+	// searchTable holds the indexes, each under its project's id and a slash.
+	searchTable  = "search"
+	maxQuerySize = 1000
+)
+
+// searchState is what searches share.
+type searchState struct {
+	sync.Mutex // a search may rewrite an index
+	// freshVault is the vault whose index is known to be current, which only the daemon can know.
+	freshVault atomic.Pointer[string]
+}
+
+// SearchRequest searches the project at call.Dir, and the vault.
+type SearchRequest struct {
+	search.Query
+	All bool `json:"all,omitempty"` // every project that is not private, too
+}
+
+// SearchHit is one match, with where it is from.
+type SearchHit struct {
+	Project string `json:"project,omitempty"`
+	File    string `json:"file,omitempty"` // a vault note's path in the vault
+	search.Hit
+	Fix *search.Fix `json:"fix,omitempty"` // for a command that failed
+}
+
+// Search is the operation of Engine.Search.
+var Search = define("search", (*Engine).Search).repeatable()
+
+// Search returns the best matches, at most one of each session.
+func (e *Engine) Search(ctx context.Context, call Call, request SearchRequest) ([]SearchHit, error) {
+	if strings.TrimSpace(request.Text) == "" || len(request.Text) > maxQuerySize {
+		return nil, Usagef("give a few words to search for, of at most %d bytes", maxQuerySize)
+	}
+	projects, err := e.searchScope(ctx, call, request.All)
+	if err != nil {
+		return nil, err
+	}
+	j, err := e.newJob(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	if !call.AsOf.IsZero() && (request.Until.IsZero() || call.AsOf.Before(request.Until)) {
+		request.Until = call.AsOf
+	}
+	e.searching.Lock()
+	defer e.searching.Unlock()
+	indexes, err := j.vaultIndex()
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range projects {
+		indexes = append(indexes, e.indexOf(p.ID))
+	}
+	found, err := search.Find(indexes, request.Query, e.stillStands(j.now))
+	hits := make([]SearchHit, len(found))
+	for i, hit := range found {
+		p, _ := projects.ByID(hit.Index)
+		hits[i] = SearchHit{Project: p.Name, Hit: hit}
+		if hit.Event.Kind == search.VaultNote {
+			hits[i].File, hits[i].Event.Detail = hit.Event.ID, ""
+		} else if err == nil {
+			hits[i].Fix, err = search.FixOf(e.store.Trace(p.ID), &hit.Event)
+		}
+	}
+	return hits, err
+}
+
+// searchScope lists the projects to search. Without the daemon to keep their
+// traces current, it reads their sources first.
+func (e *Engine) searchScope(ctx context.Context, call Call, all bool) (project.Set, error) {
+	at, err := e.registered(ctx, call.Dir)
+	projects := project.Set{at.Project}
+	if all {
+		projects, err = e.Projects()
+		projects = slices.DeleteFunc(projects, func(p project.Project) bool { return p.Private && p.ID != at.Project.ID })
+	}
+	if err != nil || e.host != nil {
+		return projects, err
+	}
+	e.ReadTranscripts(ctx, nil)
+	for _, p := range projects {
+		e.Pass(ctx, p.ID, ReadGit)
+	}
+	return projects, nil
+}
+
+func (e *Engine) indexOf(projectID string) search.Index {
+	return search.Index{Name: projectID, Table: e.store.Table(searchTable), Feed: e.store.Trace(projectID)}
+}
+
+// VaultChanged says that a note in the vault may have changed.
+func (e *Engine) VaultChanged() { e.searching.freshVault.Store(nil) }
+
+// vaultIndex returns the vault's index, if there is a vault. The caller holds e.searching.
+func (j *job) vaultIndex() ([]search.Index, error) {
+	vault := search.Vault{Root: j.Vault(j.settings), Table: j.store.Table(searchTable)}
+	if _, err := os.Stat(vault.Root); err != nil {
+		return nil, nil //nolint:nilerr // status tells of a vault that is gone; the trace can still be searched
+	}
+	if fresh := j.searching.freshVault.Swap(&vault.Root); fresh == nil || *fresh != vault.Root {
+		if err := vault.Refresh(); err != nil {
+			j.VaultChanged()
+			return nil, err
+		}
+	}
+	return []search.Index{vault.Index()}, nil
+}
+
+// stillStands hides notes that were corrected or withdrawn.
+func (e *Engine) stillStands(now time.Time) func(search.Hit) bool {
+	standing := map[string][]notes.Note{}
+	return func(hit search.Hit) bool {
+		if hit.Event.Kind != event.Note {
+			return true
+		}
+		if standing[hit.Index] == nil {
+			standing[hit.Index], _ = notes.Current(e.store.Trace(hit.Index), now) // the hit was just read from that trace
+		}
+		return slices.ContainsFunc(standing[hit.Index], func(n notes.Note) bool { return n.Text == hit.Event.Summary })
+	}
+}
+
+// updateIndex spares the next search the work.
+func (j *job) updateIndex() error {
+	if !j.registered || j.call.DryRun {
+		return nil
+	}
+	j.searching.Lock()
+	defer j.searching.Unlock()
+	return j.indexOf(j.project.ID).Update()
+}
