@@ -79,6 +79,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.statusCommand(),
 		a.doctorCommand(),
 		a.configCommand(),
+		a.undoCommand(),
+		a.resumeCommand(),
 	)
 	group("The daemon",
 		a.installCommand(),

@@ -51,7 +51,9 @@ func projectSteps() []step {
 // dailySteps lists what the daemon does once a day, in a job without a
 // project. They run again after a restart, and must then find nothing to do.
 func dailySteps() []step {
-	return []step{}
+	return []step{
+		{name: "journal", run: (*job).pruneJournal},
+	}
 }
 
 // Pass runs stages for a registered project. Faults are kept for status.

@@ -76,9 +76,14 @@ func (e *Engine) holds(p project.Project) ([]Hold, error) {
 	all, err := e.writer.Holds()
 	var holds []Hold
 	for _, hold := range all {
-		if hold.Target.Project == p.ID {
-			holds = append(holds, Hold{File: hold.Target.Abs(), Reason: hold.Reason.Explain()})
+		if hold.Project != p.ID {
+			continue
 		}
+		shown := Hold{File: hold.Target.Abs(), Reason: hold.Reason.Explain()}
+		if hold.Reason.Resumable() {
+			shown.Resume = "`brainsyncd resume` with its path has it written again"
+		}
+		holds = append(holds, shown)
 	}
 	return holds, err
 }

@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,11 +10,12 @@ import (
 
 // Hold is a file, or a part of one, that we have stopped updating.
 type Hold struct {
-	Target Target    `json:"target"`
-	Key    string    `json:"key,omitempty"`
-	Group  string    `json:"group,omitempty"`
-	Reason Reason    `json:"reason"`
-	Since  time.Time `json:"since"`
+	Target  Target    `json:"target"`
+	Project string    `json:"project,omitempty"` // that of the target, or else of the pass
+	Key     string    `json:"key,omitempty"`
+	Group   string    `json:"group,omitempty"`
+	Reason  Reason    `json:"reason"`
+	Since   time.Time `json:"since"`
 }
 
 // noteHolds keeps the list of holds in step with the results.
@@ -27,7 +29,7 @@ func (d *draft) noteHolds() {
 		case result.Outcome != Held || !worthListing(edit.Change):
 			r.ledger.delete(key)
 		case decode[Hold](r.ledger, r.ledger.raw(key)).Reason != result.Reason:
-			r.ledger.put(key, Hold{edit.Target, result.Key, d.group, result.Reason, r.Now()})
+			r.ledger.put(key, Hold{edit.Target, cmp.Or(edit.Target.Project, r.Project), result.Key, d.group, result.Reason, r.Now()})
 		}
 	}
 }

@@ -82,6 +82,7 @@ func (r row) describe() FileChange {
 // Filter selects change sets. The zero value selects all.
 type Filter struct {
 	Project  string // only those that concern this project id
+	General  bool   // only commands' sets that concern no project, besides those of Project
 	Before   uint64 // only those with a lower id, for paging
 	Standing bool   // only those that are not wholly undone
 	Limit    int
@@ -90,6 +91,12 @@ type Filter struct {
 // Journal lists change sets, the newest first.
 func (w *Writer) Journal(filter Filter) ([]ChangeSet, error) {
 	l := newLedger(w.table)
+	concerns := func(key string, value []byte) bool {
+		if strings.HasSuffix(key, "/") {
+			return filter.General && decode[row](l, value).By == User
+		}
+		return strings.HasSuffix(key, "/"+filter.Project)
+	}
 	// Rows are read afterwards, since a table may not allow one read inside another.
 	var prefixes []string
 	l.fail(w.table.Each(journalPrefix, func(key string, value []byte) bool {
@@ -97,7 +104,7 @@ func (w *Writer) Journal(filter Filter) ([]ChangeSet, error) {
 		switch {
 		case len(prefixes) > 0 && prefixes[len(prefixes)-1] == prefix:
 		case filter.Before > 0 && prefix <= setPrefix(filter.Before):
-		case filter.Project != "" && !strings.HasSuffix(key, "/"+filter.Project):
+		case (filter.Project != "" || filter.General) && !concerns(key, value):
 		case filter.Standing && decode[row](l, value).Undone:
 		default:
 			prefixes = append(prefixes, prefix)

@@ -46,7 +46,7 @@ func (r Reason) Explain() string {
 		Tracked:    "is tracked by git, so the daemon leaves it; run brainsyncd sync, or set write_tracked",
 		Visible:    "would change git status, so the daemon leaves it; run brainsyncd sync, or set write_tracked",
 		Evicted:    "is in iCloud but not on this disk; download it",
-		Busy:       "is being written by another program; it will be tried again",
+		Busy:       "is being written by another program",
 	}[r]
 }
 

@@ -38,7 +38,7 @@ func (w *Writer) Undo(ctx context.Context, id uint64, dryRun bool) (Report, erro
 	}
 	for _, d := range drafts {
 		if d.group != "" && slices.ContainsFunc(drafts, func(other *draft) bool {
-			return other.group == d.group && other.results[0].Outcome == Failed
+			return other.group == d.group && !other.results[0].Changed() && other.results[0].Outcome != Unchanged
 		}) {
 			d.abandon(fmt.Errorf("another file of %s cannot be restored", d.group))
 		}
@@ -46,7 +46,11 @@ func (w *Writer) Undo(ctx context.Context, id uint64, dryRun bool) (Report, erro
 	_, err := r.commit(drafts)
 	report := Report{ID: id}
 	for _, d := range drafts {
-		report.Results = append(report.Results, d.results...)
+		result := d.results[0]
+		if result.Outcome == Held { // an undo that was not made is a failure, whatever the cause
+			result = Result{Target: result.Target, Outcome: Failed, Error: "it " + result.Reason.Explain()}
+		}
+		report.Results = append(report.Results, result)
 	}
 	return report, err
 }

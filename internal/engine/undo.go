@@ -1,0 +1,172 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
+)
+
+// journalLife is how long a change can be undone.
+const journalLife = 90 * 24 * time.Hour
+
+// ChangesRequest selects change sets. Without All they are those of the
+// project at call.Dir, and those of commands that concern no project.
+type ChangesRequest struct {
+	All    bool   `json:"all,omitempty"`
+	Before uint64 `json:"before,omitempty"` // the last id of the page before
+	Limit  int    `json:"limit,omitempty"`  // 0 is no limit
+}
+
+// UndoRequest names a change set; 0 is the last that Changes lists and that stands.
+type UndoRequest struct {
+	ID  uint64 `json:"id,omitempty"`
+	All bool   `json:"all,omitempty"`
+}
+
+// UndoResult is the change set, and what became of its files.
+type UndoResult struct {
+	ID    uint64    `json:"id"`
+	Time  time.Time `json:"time"`
+	Label string    `json:"label"`
+	Written
+}
+
+// ResumeRequest names a file or a folder, from call.Dir.
+type ResumeRequest struct {
+	Path string `json:"path"`
+}
+
+// ResumeResult lists the files that will be written again.
+type ResumeResult struct {
+	Files []string `json:"files"`
+}
+
+// The operations of this file.
+var (
+	Changes = define("changes", (*Engine).Changes).repeatable()
+	Undo    = define("undo", (*Engine).Undo)
+	Resume  = define("resume", (*Engine).Resume)
+)
+
+// Changes lists what was written, the newest first, with diffs.
+func (e *Engine) Changes(ctx context.Context, call Call, request ChangesRequest) ([]writer.ChangeSet, error) {
+	filter, err := e.journalFilter(ctx, call, request.All)
+	if err != nil {
+		return nil, err
+	}
+	filter.Before, filter.Limit = request.Before, request.Limit
+	return e.writer.Journal(filter)
+}
+
+func (e *Engine) journalFilter(ctx context.Context, call Call, all bool) (writer.Filter, error) {
+	if all {
+		return writer.Filter{}, nil
+	}
+	at, err := e.locate(ctx, call.Dir)
+	if err != nil && Classify(err).Plain {
+		err = nil // a folder that is no project, such as the home folder
+	}
+	return writer.Filter{Project: at.Project.ID, General: true}, err
+}
+
+// Undo restores the files of a change set, but for those changed since.
+func (e *Engine) Undo(ctx context.Context, call Call, request UndoRequest) (UndoResult, error) {
+	filter, err := e.journalFilter(ctx, call, request.All || request.ID != 0)
+	if err != nil {
+		return UndoResult{}, err
+	}
+	filter.Limit, filter.Standing = 1, request.ID == 0
+	if request.ID != 0 {
+		filter.Before = request.ID + 1
+	}
+	sets, err := e.writer.Journal(filter)
+	switch {
+	case err != nil:
+		return UndoResult{}, err
+	case len(sets) == 0 && request.ID == 0:
+		return UndoResult{}, errors.New("there is nothing to undo here; `brainsyncd undo --list --all` shows the changes of every project")
+	case len(sets) == 0 || request.ID != 0 && sets[0].ID != request.ID:
+		return UndoResult{}, fmt.Errorf("there is no change %d; `brainsyncd undo --list` shows those of the last 90 days", request.ID)
+	case sets[0].Undone():
+		return UndoResult{}, fmt.Errorf("change %d is undone already", request.ID)
+	}
+	set := sets[0]
+	report, err := e.writer.Undo(ctx, set.ID, call.DryRun)
+	return UndoResult{set.ID, set.Time, set.Label, Written{Writes: report.Results}}, err
+}
+
+// Resume has files that were edited, deleted, undone or never ours written again.
+func (e *Engine) Resume(ctx context.Context, call Call, request ResumeRequest) (ResumeResult, error) {
+	path := request.Path
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(project.Resolve(call.Dir), path)
+	}
+	targets, err := e.targetsAt(ctx, call, path)
+	if resolved := project.Resolve(path); len(targets) == 0 && err == nil {
+		targets, err = e.targetsAt(ctx, call, resolved)
+	}
+	if err != nil {
+		return ResumeResult{}, err
+	}
+	var files []string
+	for _, target := range targets {
+		resumed, err := e.writer.Resume(ctx, target, call.DryRun)
+		if err != nil {
+			return ResumeResult{}, err
+		}
+		for _, file := range resumed {
+			files = append(files, file.Abs())
+			if e.host != nil && file.Project != "" && !call.DryRun {
+				e.host.SettleSoon(file.Project)
+			}
+		}
+	}
+	if len(files) == 0 {
+		return ResumeResult{}, fmt.Errorf("%s has nothing to resume; `brainsyncd status` names the files that are no longer updated", request.Path)
+	}
+	slices.Sort(files)
+	return ResumeResult{slices.Compact(files)}, nil
+}
+
+// targetsAt lists the names by which the writer may know a path.
+func (e *Engine) targetsAt(ctx context.Context, call Call, path string) ([]writer.Target, error) {
+	j, err := e.newJob(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	registry, err := project.LoadRegistry(e.paths.Registry())
+	if err != nil {
+		return nil, err
+	}
+	projects := registry.Registered
+	if at, err := e.locate(ctx, call.Dir); err == nil {
+		projects = append(projects, at.Project)
+	}
+	var roots []writer.Target
+	if at, ok := projects.Locate(path); ok {
+		roots = append(roots, writer.InProject(at.Project, ""))
+	}
+	if vault := e.Vault(j.settings); vault != "" {
+		roots = append(roots, writer.InVault(vault, ""))
+	}
+	holds, err := e.writer.Holds()
+	for _, hold := range holds {
+		roots = append(roots, hold.Target)
+	}
+	var targets []writer.Target
+	for _, target := range roots {
+		var below bool
+		if target.Path, below = project.Below(project.Resolve(target.Root), path); below && !slices.Contains(targets, target) {
+			targets = append(targets, target)
+		}
+	}
+	return targets, err
+}
+
+func (j *job) pruneJournal() error { return j.writer.Prune(j.now.Add(-journalLife)) }
