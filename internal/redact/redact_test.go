@@ -18,6 +18,7 @@ var secrets = []string{
 	"use «gh^p_0123456789abcdefghijABCDEFGHIJ012345» please",
 	`"a\n«gh^p_0123456789abcdefghijABCDEFGHIJ012345»"`,
 	"id «AK^IAIOSFODNN7EXAMPLE», «wJalrXUtnFEMI/K7MDENG/bPxRfi9YzQ3kLm2PqZ».",
+	"«ZXl^KaGJHY2lPaUpJVXpJMU5pSjkuZXlKemRXSWlPaUl4SW4wLmFiYw==»",
 	"«sk-^ant-api03-abcdefghij0123456789abcdefghij»",
 	"jwt «ey^JhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.abc-DEF_123». Next",
 	"-----BEGIN RSA PRIV^ATE KEY-----«\nMIIEow\nabc==\n»-----END RSA PRIVATE KEY-----\nrest",

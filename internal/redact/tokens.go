@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // shape is a kind of token that its issuer marks with a prefix.
 type shape struct {
@@ -32,27 +35,35 @@ var shapes = [...]shape{
 	{"sb_secret_", 20, ""}, {"sgp_", 40, ""}, {"sntrys_", 40, "+/="}, {"sntryu_", 40, ""}, {"sha256~", 40, ""},
 	{"squ_", 40, ""}, {"sqp_", 40, ""}, {"sqa_", 40, ""}, {"tfp_", 50, ".="}, {"tskey-", 20, ""}, {"tk-us-", 40, ""},
 	{"ATATT3", 40, "="}, {"AGE-SECRET-KEY-1", 50, ""}, {"API-", 26, ""}, {"s-s4t2", 60, ""}, {"sm_", 19, ""},
+	{"A3-", 30, ""}, {"pat.", 60, "."}, {"sat.", 60, "."}, {"v1.0-", 160, ""}, {"4b1d", 38, ""}, {"EAAM", 90, ""}, {"EAAC", 90, ""},
+	{"bedrock-api-key-", 28, "+/="}, {"gitlab_session=", 32, ""}, {"atlasv1.", 60, "="}, {"ZXlK", 30, "+/="}, {"acc_", 40, ".+/="}, {"acc-", 40, ".+/="},
 	{"eyJ", 30, ".+/="}, // base64 of a JSON object: a JWT, or a token like one
 }
+
+var shapesByInitial = sync.OnceValue(func() *[256][]shape {
+	var index [256][]shape
+	for _, s := range shapes {
+		index[s.prefix[0]] = append(index[s.prefix[0]], s)
+	}
+	return &index
+})
 
 // shortestToken is the least length of any shape.
 const shortestToken = 13
 
 // token recognises a secret by its look alone.
 func token(text string, word span) span {
-	if word.end-word.start < shortestToken && (word.end == len(text) || !oneOf(text[word.end], ".~+/:")) {
+	if word.end-word.start < shortestToken && (word.end == len(text) || !oneOf(text[word.end], ".~+/:=")) {
 		return span{}
 	}
 	start := word.start
-	if start > 0 && text[start-1] == '%' && start+2 < word.end {
+	if start > 0 && text[start-1] == '%' && start+2 < word.end && isDigit(text[start]) {
 		start += 2 // after a percent escape
 	}
-	for _, from := range [...]int{word.start, start, skip(text, start, func(c byte) bool { return c == '-' || c == '_' })} {
-		if s := prefixed(text, from); s.found() {
-			return s
-		}
+	if s := prefixed(text, skip(text, start, func(c byte) bool { return c == '-' || c == '_' })); s.found() {
+		return s
 	}
-	if s := botToken(text, word); s.found() {
+	if s := unprefixed(text, word); s.found() {
 		return s
 	}
 	return randomRun(text, word)
@@ -63,9 +74,8 @@ func prefixed(text string, start int) span {
 	if len(rest) < shortestToken {
 		return span{}
 	}
-	for i := range shapes {
-		s := &shapes[i]
-		if s.prefix[0] != rest[0] || !strings.HasPrefix(rest, s.prefix) {
+	for _, s := range shapesByInitial()[rest[0]] {
+		if !strings.HasPrefix(rest, s.prefix) {
 			continue
 		}
 		inTail := func(c byte) bool { return isWord(c) || oneOf(c, s.extra) }
@@ -83,7 +93,7 @@ func isPhrase(text string) bool {
 	parts := 0
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '_' || r == '-' || r == '.' }) {
 		n := count(part)
-		if len(part) > 16 || n.digits > 8 || n.changes > 2 {
+		if len(part) > 16 || n.digits > 8 || n.changes > 2 || n.upper > 1 && n.digits > 0 {
 			return false
 		}
 		parts++
@@ -91,11 +101,24 @@ func isPhrase(text string) bool {
 	return parts > 1
 }
 
-// botToken recognises the 123456789:AA… of a Telegram bot.
-func botToken(text string, word span) span {
-	if word.end-word.start >= 8 && isDigit(text[word.end-1]) && strings.HasPrefix(text[word.end:], ":A") {
+// unprefixed recognises the tokens whose mark is not a prefix of their own.
+func unprefixed(text string, word span) span {
+	name, after := text[word.start:word.end], text[word.end:]
+	switch {
+	case len(name) >= 8 && isDigit(name[len(name)-1]) && strings.HasPrefix(after, ":A"): // Telegram
 		if end := skip(text, word.end+1, isWord); end-word.end > 34 {
 			return span{word.end + 1, end}
+		}
+	case len(name) >= 2 && name[len(name)-1] == 'Q' && isDigit(name[len(name)-2]) && strings.HasPrefix(after, "~"): // Azure
+		tail := ahead(after, 0, 40)
+		if n := skip(tail, 0, func(c byte) bool { return isWord(c) || c == '~' || c == '.' }); n > 31 {
+			return span{word.start, word.end + n}
+		}
+	case len(name) == 40 && strings.HasSuffix(name, "_mmk"): // MaxMind
+		return word
+	case name == "s" && strings.HasPrefix(after, "."): // Vault, before 1.10
+		if end := skip(text, word.end+1, isAlnum); end-word.end == 25 && count(text[word.end:end]).changes > 8 && isMixed(text[word.end:end]) {
+			return span{word.start, end}
 		}
 	}
 	return span{}

@@ -83,6 +83,8 @@ func namedValue(text string, word span) span {
 			return span{} // a path with a line number, or ${TOKEN:-}
 		}
 		return field(text, name, at)
+	case op == "==" && sign == word.end && name == strings.ToUpper(name):
+		return assigned(text, name, sign+1)
 	case op != "":
 		return span{}
 	case sign > word.end && afterName == word.end:
@@ -257,8 +259,8 @@ func isPath(v string) bool {
 			return true
 		}
 	}
-	// Base64 has slashes too, but no dots and more capitals.
-	if strings.Contains(v, "/") && count(v).upper*5 < len(v) {
+	// Base64 has slashes too, but more capitals and digits.
+	if n := count(v); strings.Contains(v, "/") && n.upper*5 < len(v) && (len(v) < 32 || n.digits*10 < len(v) || strings.Contains(v, ".")) {
 		return true
 	}
 	dot := strings.LastIndexByte(v, '.')
