@@ -94,6 +94,10 @@ func (a *app) rootCommand() *cobra.Command {
 		a.analyzeCommand(),
 		a.tasksCommand(),
 	)
+	group("Project state",
+		a.syncCommand(),
+		a.noteCommand(),
+	)
 	group("The trace",
 		a.recordCommand(),
 		a.logCommand(),

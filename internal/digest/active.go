@@ -114,9 +114,7 @@ func (l *landing) touches(files []string) (n int) {
 }
 
 func (b *builder) uncommitted(files []string) bool {
-	return b.Tree != nil && slices.ContainsFunc(b.Tree.Uncommitted, func(c git.Change) bool {
-		return slices.ContainsFunc(files, func(file string) bool { return holds(c.Path, file) })
-	})
+	return b.Tree != nil && slices.ContainsFunc(b.Tree.Uncommitted, func(c git.Change) bool { return slices.Contains(files, c.Path) })
 }
 
 // shippedNote reports whether a shipped note closes work: it names the same

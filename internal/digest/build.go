@@ -39,9 +39,10 @@ type Git struct {
 	Head       string
 	Release    *Release
 
-	Status        git.Status // with paths relative to the project's root
+	Status        git.Status // of single files, with paths relative to the project's root
 	Ahead, Behind int        // Head against DefaultTip
 	Operation     string
+	Worktree      string // its folder's name, if this is not the main checkout
 }
 
 func (in Input) ours(path string) bool { return in.Ours != nil && in.Ours(path) }
@@ -161,7 +162,7 @@ func (b *builder) readTree(s *shipper) {
 	g := b.in.Git
 	b.Tree = &Tree{
 		Branch: g.Status.Branch, Head: g.Status.Head, Default: g.Default, Ahead: g.Ahead, Behind: g.Behind,
-		Unpushed: g.Status.Ahead, Operation: g.Operation,
+		Unpushed: g.Status.Ahead, Operation: g.Operation, Worktree: g.Worktree,
 		Uncommitted: slices.DeleteFunc(slices.Clone(g.Status.Changes), func(c git.Change) bool { return b.in.ours(c.Path) }),
 	}
 	// Committing a status file must not make it untrue.
@@ -231,7 +232,7 @@ func (b *builder) changedLater(file string) bool {
 			return true
 		}
 	}
-	return b.in.Git == nil || slices.ContainsFunc(b.in.Git.Status.Changes, func(c git.Change) bool { return holds(c.Path, file) })
+	return b.in.Git == nil || slices.ContainsFunc(b.in.Git.Status.Changes, func(c git.Change) bool { return c.Path == file })
 }
 
 func countFunc[T any](list []T, match func(T) bool) (n int) {

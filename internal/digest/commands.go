@@ -92,11 +92,16 @@ func targets(runner, indent, after string) func(manifestFile, string) string {
 func miseTask(m manifestFile, role string) string {
 	for _, name := range scriptNames[role] {
 		if strings.Contains(m.content, "[tasks."+name+"]") || strings.Contains(m.content, `[tasks."`+name+`"]`) ||
-			m.has("mise-tasks/"+name, ".mise/tasks/"+name) {
+			m.hasTaskFile("mise-tasks/"+name) || m.hasTaskFile(".mise/tasks/"+name) {
 			return "mise run " + name
 		}
 	}
 	return ""
+}
+
+// hasTaskFile knows that a folder is a group of tasks, and no task unless it has a default.
+func (m manifestFile) hasTaskFile(name string) bool {
+	return m.text(name) != "" || m.has(name+"/_default")
 }
 
 func packageScript(m manifestFile, role string) string {

@@ -48,6 +48,7 @@ type Tree struct {
 	Merged      bool         `json:"merged,omitempty"`    // the branch has landed, perhaps squashed
 	Unpushed    int          `json:"unpushed,omitempty"`  // commits, against the branch's upstream
 	Operation   string       `json:"operation,omitempty"` // a merge or rebase under way
+	Worktree    string       `json:"worktree,omitempty"`  // its folder's name, if not the main checkout
 	Uncommitted []git.Change `json:"uncommitted,omitempty"`
 }
 
@@ -97,6 +98,7 @@ type Change struct {
 	Features int    `json:"features,omitempty"`
 	Fixes    int    `json:"fixes,omitempty"`
 	Commits  int    `json:"commits,omitempty"`
+	Files    int    `json:"files,omitempty"`
 	Area     string `json:"area,omitempty"` // the folder that holds most of it
 
 	// Routine marks folded dependency updates and other work by bots.

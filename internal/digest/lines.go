@@ -22,7 +22,8 @@ func (d *Digest) Line() (string, time.Time) {
 	var line string
 	var at time.Time
 	if last := d.LastShipped(); last != nil {
-		line, at = "shipped "+phrase(d.shippedOn(last.Time)[0].Title), last.Time
+		_, newest := d.Day(last.Time)
+		line, at = "shipped "+phrase(last.Title), newest
 	}
 	if len(d.Decisions) > 0 && d.Decisions[0].Time.After(at) && !sameDay(d.Decisions[0].Time, at.In(d.Decisions[0].Time.Location())) {
 		line, at = "decided "+phrase(d.Decisions[0].Text), d.Decisions[0].Time
@@ -38,9 +39,7 @@ func (d *Digest) Line() (string, time.Time) {
 // person's work has none.
 func (d *Digest) Day(t time.Time) (bullets []string, newest time.Time) {
 	add := func(at time.Time, bullet string) {
-		if len(bullets) < 3 {
-			bullets, newest = append(bullets, bullet), latest(newest, at)
-		}
+		bullets, newest = append(bullets, bullet), latest(newest, at)
 	}
 	if w := d.Active; w != nil && sameDay(w.Touched, t) {
 		add(w.Touched, "Active: "+phrase(w.Text)+brackets(join(", ", markdown.Code(w.Branch), w.Check.Failing())))
@@ -52,10 +51,6 @@ func (d *Digest) Day(t time.Time) (bullets []string, newest time.Time) {
 	decided := slices.DeleteFunc(slices.Clone(d.Decisions), func(c Decision) bool { return !sameDay(c.Time, t) })
 	if len(decided) > 0 {
 		add(decided[0].Time, "Decided: "+phrase(decided[0].Text)+more(len(decided)-1))
-	}
-	noted := slices.Concat(d.OpenBugs(), d.Gotchas, d.Facts)
-	if noted = slices.DeleteFunc(noted, func(n notes.Note) bool { return !sameDay(n.Time, t) }); len(noted) > 0 {
-		add(noted[0].Time, "Noted: "+phrase(noted[0].Text)+more(len(noted)-1))
 	}
 	return bullets, newest
 }
@@ -75,10 +70,10 @@ func (d *Digest) shippedOn(t time.Time) []Change {
 	return append(major, minor...)
 }
 
-// LastShipped is the latest change by a person, or nil.
+// LastShipped is the main change of the last day on which a person shipped, or nil.
 func (d *Digest) LastShipped() *Change {
 	if i := slices.IndexFunc(d.Shipped, func(c Change) bool { return !c.Routine }); i >= 0 {
-		return &d.Shipped[i]
+		return &d.shippedOn(d.Shipped[i].Time)[0]
 	}
 	return nil
 }
@@ -92,6 +87,12 @@ func (d *Digest) OpenBugs() []notes.Note {
 		}
 	}
 	return open
+}
+
+// Brief is the title with its reference: "Title (#26)".
+func (c Change) Brief() string {
+	c.Features, c.Fixes = 0, 0
+	return c.Summary()
 }
 
 // Summary is the title with its reference and tally: "Title (#26: 1 feature, 7 fixes)".
@@ -155,14 +156,8 @@ func (t *Tree) String() string {
 	default:
 		against = "level with " + trunk
 	}
-	folders := 0
-	for _, c := range t.Uncommitted {
-		if strings.HasSuffix(c.Path, "/") {
-			folders++
-		}
-	}
-	loose := join(" and ", some(len(t.Uncommitted)-folders, "file"), some(folders, "new folder"))
-	return join(", ", place, against, unless(loose == "", loose+" uncommitted"))
+	place += unless(t.Worktree == "", " in the worktree "+markdown.Code(t.Worktree))
+	return join(", ", place, against, unless(len(t.Uncommitted) == 0, some(len(t.Uncommitted), "file")+" uncommitted"))
 }
 
 // some is "7 fixes", and "" for none.

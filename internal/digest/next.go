@@ -35,7 +35,7 @@ func (b *builder) next() {
 		}
 		backlog.More = len(open)
 		if len(open) > 0 && !slices.ContainsFunc(open, func(t tasks.Task) bool { return t.Section != open[0].Section }) {
-			backlog.Section = open[0].Section
+			backlog.Section = plain(unlinked(open[0].Section))
 		}
 		b.Backlog = append(b.Backlog, backlog)
 	}

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-func isLockFile(file string) bool {
+// IsLockFile reports whether a package manager writes the file.
+func IsLockFile(file string) bool {
 	name := path.Base(file)
 	return strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, ".lockfile") || slices.Contains([]string{
 		"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "bun.lockb", "go.sum", "go.work.sum", "packages.lock.json",
@@ -18,7 +19,7 @@ func isLockFile(file string) bool {
 // isIncidental reports whether a file only comes along with a change: a test, or what a tool wrote.
 func isIncidental(file string) bool {
 	name := path.Base(file)
-	return isLockFile(file) || strings.HasPrefix(name, "test_") ||
+	return IsLockFile(file) || strings.HasPrefix(name, "test_") ||
 		slices.ContainsFunc([]string{"_test.", ".test.", ".spec.", "_spec.", ".snap", ".min.", ".pb.", "_pb2", ".gen.", "_gen.", "generated"},
 			func(mark string) bool { return strings.Contains(name, mark) }) ||
 		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
@@ -49,9 +50,4 @@ func area(files []string) string {
 		}
 	}
 	return best
-}
-
-// holds reports whether a path from git's status is file or a folder above it.
-func holds(change, file string) bool {
-	return change == file || strings.HasSuffix(change, "/") && strings.HasPrefix(file, change)
 }

@@ -62,7 +62,7 @@ func (s *shipper) land(all []landing, c *event.Event, m message, members []*even
 	}
 	bot := len(members) > 0 && !slices.ContainsFunc(members, func(c *event.Event) bool { return !byBot(c) })
 	switch {
-	case strings.HasPrefix(m.branch, "dependabot/") || strings.HasPrefix(m.branch, "renovate/") || onlyTouches(c, isLockFile),
+	case strings.HasPrefix(m.branch, "dependabot/") || strings.HasPrefix(m.branch, "renovate/") || onlyTouches(c, IsLockFile),
 		bot && (strings.Contains(c.Author, "dependabot") || strings.Contains(strings.ToLower(c.Author), "renovate")):
 		l.sort = dependency
 	case bot && l.sort != dependency && l.sort != release:
@@ -109,6 +109,7 @@ func (l *landing) count() {
 	var files []string
 	labelled := 0
 	for _, c := range l.members {
+		l.Files = max(l.Files, l.commit.Count, c.Count)
 		files = append(files, c.Paths...)
 		if match := patterns().prefix.FindStringSubmatch(c.Summary); match != nil {
 			labelled++
@@ -215,7 +216,11 @@ func changes(all []landing) []Change {
 	type day struct{ index, updates, others int }
 	var list []Change
 	days := map[string]*day{}
+	usual := usualArea(all)
 	for _, l := range slices.Backward(all) {
+		if l.Area == usual {
+			l.Area = ""
+		}
 		if l.Minor = l.sort <= release; !l.Routine {
 			list = append(list, l.Change)
 			continue
@@ -236,4 +241,20 @@ func changes(all []landing) []Change {
 		c.Title = cmp.Or(some(d.updates, "dependency update"), some(d.others, "automated commit"))
 	}
 	return list
+}
+
+// usualArea is the folder that most changes are in, where naming it would say nothing.
+func usualArea(all []landing) string {
+	var areas []string
+	for _, l := range all[max(0, len(all)-maxShipped):] {
+		if l.Area != "" {
+			areas = append(areas, l.Area)
+		}
+	}
+	for _, candidate := range areas {
+		if n := countFunc(areas, func(area string) bool { return area == candidate }); n >= 5 && 2*n > len(areas) {
+			return candidate
+		}
+	}
+	return ""
 }

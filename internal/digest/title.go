@@ -3,6 +3,7 @@ package digest
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -112,8 +113,11 @@ func readTitle(raw string) (string, sort) {
 		kind, scope, rest = strings.ToLower(match[1]), match[2], title[len(match[0]):]
 	}
 	s := sortOf(raw, title, kind)
+	if s > release && slices.Contains([]string{"lint", "ci", "test", "tests", "docs", "readme"}, scope) {
+		s = upkeep
+	}
 	switch {
-	case kind == "" || s == upkeep || kind == "revert":
+	case kind == "" || s == upkeep && kind != "chore" || kind == "revert":
 	case s == fix && !strings.HasPrefix(strings.ToLower(rest), "fix"):
 		title = "Fix" + scoped(scope) + ": " + rest
 	case scope != "" && s != release:

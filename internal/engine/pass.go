@@ -45,6 +45,7 @@ func projectSteps() []step {
 		{"alert", Alert, (*job).alert},
 		{"report", Recommend, (*job).recommend},
 		{"search", Settle, (*job).updateIndex},
+		{"sync", Settle, (*job).settle},
 	}
 }
 

@@ -43,6 +43,8 @@ type Note struct {
 	How  string    `json:"how,omitempty"` // how to apply it
 
 	Branch string `json:"branch,omitempty"` // what was checked out
+	// Cites lists the paths and commands in the text that existed when it was written.
+	Cites []string `json:"cites,omitempty"`
 
 	Corrected time.Time `json:"corrected,omitzero"`
 	Withdrawn time.Time `json:"withdrawn,omitzero"`
@@ -86,6 +88,7 @@ func Current(trace event.Trace, now time.Time) ([]Note, error) {
 
 func (n *Note) fill(e event.Event) {
 	n.Kind, n.Text, n.Why, n.How = Kind(e.Type), e.Summary, e.Detail, ""
+	n.Cites = e.Paths
 	if len(e.Items) > 0 {
 		n.How = e.Items[0]
 	}

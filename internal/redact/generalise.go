@@ -17,10 +17,7 @@ func Generalise(text, home string) string {
 	for _, match := range homes().FindAllStringSubmatch(text, 8) {
 		logins = append(logins, match[2])
 	}
-	if len(home) > 1 {
-		text = replaceWhole(text, home, "~")
-	}
-	text = homes().ReplaceAllString(text, "$1~")
+	text = Homes(text, home)
 	for _, r := range rewrites() {
 		if !strings.ContainsAny(text, r.needs) {
 			continue
@@ -38,6 +35,14 @@ func Generalise(text, home string) string {
 		}
 	}
 	return text
+}
+
+// Homes writes anyone's home folder as ~. home is the user's own.
+func Homes(text, home string) string {
+	if len(home) > 1 {
+		text = replaceWhole(text, home, "~")
+	}
+	return homes().ReplaceAllString(text, "$1~")
 }
 
 // commonLogins name nobody, and are words that commands need, as in "npm run dev".

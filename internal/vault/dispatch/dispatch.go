@@ -40,7 +40,7 @@ func Project(in Input) ([]writer.Edit, error) {
 	if in.Project.Private || !vault.Exists(in.Vault) {
 		return nil, nil
 	}
-	in.Digest = material(in)
+	in.Digest = Material(in)
 	name := markdown.Escape(in.Project.Name)
 	edits, newest, dailyErr := planBlock(in, "sync from "+name)
 	line, lineErr := planLine(in, name, newest)
@@ -53,7 +53,7 @@ func Vault(in Input) ([]writer.Edit, error) {
 	if in.Project.Private {
 		return nil, nil
 	}
-	in.Digest = material(in)
+	in.Digest = Material(in)
 	if active := in.Digest.Active; active != nil && active.Basis != digest.Noted {
 		in.Digest.Active = nil
 	}
@@ -65,9 +65,9 @@ var backupCommit = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^\W*((vault|auto\w*|daily|hourly)[ :-]*(back ?up|sync|commit|save)|(back ?up|sync|update)\W*(\d{4}-|$)|last sync)`)
 })
 
-// material leaves out the automatic commits of a repository that holds the
+// Material leaves out the automatic commits of a repository that holds the
 // vault: each would change the day's note, and so cause the next.
-func material(in Input) *digest.Digest {
+func Material(in Input) *digest.Digest {
 	d := *in.Digest
 	if _, inside := project.Below(in.Project.Root, in.Vault); inside || in.Project.Root == "" {
 		d.Shipped = slices.DeleteFunc(slices.Clone(d.Shipped), func(c digest.Change) bool {

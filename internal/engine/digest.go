@@ -1,0 +1,179 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/digest"
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/git"
+	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/projectdocs"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
+	"github.com/brainsyncd/brainsyncd/internal/tasks"
+)
+
+// Digest is the operation of Engine.Digest.
+var Digest = define("digest", (*Engine).Digest).repeatable()
+
+// Digest returns the state of the project, and writes none of its files.
+func (e *Engine) Digest(ctx context.Context, call Call, _ None) (digest.Digest, error) {
+	j, err := e.begin(ctx, call, anyProject)
+	if err != nil {
+		return digest.Digest{}, err
+	}
+	defer j.end()
+	j.catchUp()
+	return j.digest()
+}
+
+// digest derives the project's state from the trace as it stands.
+func (j *job) digest() (digest.Digest, error) {
+	in, err := j.digestInput()
+	if err != nil {
+		return digest.Digest{}, err
+	}
+	return digest.Build(in)
+}
+
+func (j *job) digestInput() (in digest.Input, err error) {
+	in = digest.Input{Name: j.project.Name, Root: j.project.Root, Trace: j.trace, Now: j.now, AsOf: !j.call.AsOf.IsZero()}
+	s, err := settings.Load(j.project.Root, settings.Overrides{})
+	if err != nil {
+		j.warn(err)
+		s = settings.Default()
+	}
+	if in.Ours, err = j.noWork(); err != nil {
+		return in, err
+	}
+	if in.Git, in.Root, err = j.gitState(); err != nil {
+		return in, err
+	}
+	found, err := j.documents(in, s.TaskFiles())
+	if err != nil {
+		return in, err
+	}
+	list := tasks.Read(in.Root, found.Tasks, s.TaskFiles())
+	j.warn(errors.Join(list.Faults...))
+	in.Tasks = list.Documents
+	in.Records, err = j.datedRecords(in, found.Records)
+	return in, err
+}
+
+// noWork returns a test for the files whose changes are our doing, not the user's.
+func (j *job) noWork() (func(string) bool, error) {
+	ours, err := j.ours()
+	changelog := projectdocs.KeepsChangelog(j.project.Root)
+	vault, _ := project.Below(j.project.Root, project.Resolve(j.vault()))
+	return func(file string) bool {
+		return ours(file) || file == projectdocs.StatusFile || file == settings.Default().Output.File ||
+			changelog && file == projectdocs.ChangelogFile || vault != "" && strings.HasPrefix(file, vault+"/")
+	}, err
+}
+
+// documents names the files that a digest reads besides the manifests.
+type documents struct {
+	Tasks   []string `json:"tasks"`
+	Records []string `json:"records"`
+}
+
+// documents lists a repository's files again only when HEAD or git status has changed.
+func (j *job) documents(in digest.Input, patterns []string) (documents, error) {
+	find := func() (documents, error) {
+		list := j.files
+		if in.Root != j.project.Root {
+			list = func() ([]string, error) { return project.Files(j.ctx, in.Root) }
+		}
+		files, err := list()
+		found := documents{Tasks: slices.DeleteFunc(tasks.Select(files, patterns), in.Ours)}
+		for _, file := range files {
+			if digest.IsRecord(file) && !in.Ours(file) {
+				found.Records = append(found.Records, file)
+			}
+		}
+		return found, err
+	}
+	if in.Git == nil {
+		return find()
+	}
+	added := slices.DeleteFunc(slices.Clone(in.Git.Status.Changes), func(c git.Change) bool { return c.State == git.Modified })
+	return cached(j, "digest/documents", stampOf(in.Root, in.Git.Status.Head, added, patterns), find)
+}
+
+// datedRecords asks git when each record was first added, under whatever name.
+func (j *job) datedRecords(in digest.Input, files []string) ([]digest.Record, error) {
+	records := make([]digest.Record, len(files))
+	for i, file := range files {
+		records[i].File = file
+	}
+	if in.Git == nil || in.Git.Status.Head == "" || len(files) == 0 {
+		return records, nil
+	}
+	loose := slices.DeleteFunc(slices.Clone(in.Git.Status.Changes), func(c git.Change) bool { return !slices.Contains(files, c.Path) })
+	return cached(j, "digest/records", stampOf(files, loose), func() ([]digest.Record, error) {
+		// In a treeless clone this fails, and the records keep the dates that they give themselves.
+		out, _ := git.Run(j.ctx, in.Root, "log", "-z", "--reverse", "--relative", "--format=%ct", "--name-status", "-M", "--diff-filter=AR", "--",
+			":(icase,glob)**/*adr*/*.md", ":(icase,glob)**/*decision*/*.md", ":(icase,glob)**/adr*.md")
+		added := firstAdded(git.Fields(out))
+		for i, r := range records {
+			records[i].Added = added[r.File]
+		}
+		return records, j.ctx.Err()
+	})
+}
+
+// firstAdded reads a log, oldest first, of commit times with additions and renames.
+func firstAdded(fields []string) map[string]time.Time {
+	added := map[string]time.Time{}
+	var at time.Time
+	for ; len(fields) > 1; fields = fields[1:] {
+		switch field := strings.TrimSpace(fields[0]); {
+		case field == "A":
+			added[fields[1]], fields = at, fields[1:]
+		case strings.HasPrefix(field, "R") && len(fields) > 2:
+			added[fields[2]], fields = cmp.Or(added[fields[1]], at), fields[2:]
+		default:
+			seconds, _ := strconv.ParseInt(field, 10, 64) // git prints a broken date as nothing
+			at = time.Unix(seconds, 0)
+		}
+	}
+	return added
+}
+
+func stampOf(values ...any) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, values...)))
+}
+
+// repo finds the checkout that holds dir. It reports false where there is none, or no git.
+func (j *job) repo(dir string) (git.Repo, bool, error) {
+	repo, err := git.Open(j.ctx, dir)
+	if errors.Is(err, git.ErrNotRepository) || errors.Is(err, exec.ErrNotFound) {
+		return repo, false, nil
+	}
+	return repo, err == nil, err
+}
+
+// overlay is a trace with notes that a dry run does not store.
+type overlay struct {
+	event.Trace
+	notes event.List
+}
+
+func (o overlay) Scan(q event.Query, visit func(*event.Event) bool) error {
+	if !slices.Equal(q.Kinds, []event.Kind{event.Note}) {
+		return o.Trace.Scan(q, visit)
+	}
+	stored, err := event.Collect(o.Trace, q, 0)
+	if err != nil {
+		return err
+	}
+	return append(event.List(stored), o.notes...).Scan(q, visit)
+}
