@@ -92,6 +92,7 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	group("Synapse",
 		a.analyzeCommand(),
+		a.skillsCommand(),
 		a.tasksCommand(),
 	)
 	group("Project state",
@@ -102,6 +103,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.recordCommand(),
 		a.logCommand(),
 		a.searchCommand(),
+		a.exportCommand(),
 	)
 	return root
 }

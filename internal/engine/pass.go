@@ -44,6 +44,8 @@ func projectSteps() []step {
 		{"files", ReadFiles, (*job).readFiles},
 		{"alert", Alert, (*job).alert},
 		{"report", Recommend, (*job).recommend},
+		{"skills", Recommend, (*job).tendSkills},
+		{"cortex_api", Recommend, (*job).supplyCortexModule},
 		{"search", Settle, (*job).updateIndex},
 		{"sync", Settle, (*job).settle},
 	}

@@ -1,14 +1,9 @@
 package skills
 
 import (
-	"cmp"
-	"fmt"
 	"path"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
@@ -83,7 +78,7 @@ func (p *Plan) remove(s *Skill, keep []File) {
 // edit. A skill whose files could not be written stays as it was, so the next
 // pass tries again; a person's refusal is kept whatever became of the files.
 func (p *Plan) Settle(results []writer.Result) (Ledger, []Change) {
-	ledger, changes := p.ledger.clone(), slices.Clone(p.changes)
+	ledger, changes := p.ledger.clone(), append([]Change{}, p.changes...)
 	undone := map[string]bool{}
 	for i, result := range results {
 		name := p.owners[i]
@@ -107,32 +102,3 @@ func (p *Plan) Settle(results []writer.Result) (Ledger, []Change) {
 	return ledger, changes
 }
 
-func (l Ledger) lastChange(name string) Verb {
-	for _, c := range slices.Backward(l.History) {
-		if c.Name == name {
-			return c.What
-		}
-	}
-	return ""
-}
-
-// Log renders the history as the log file that a project's settings may ask
-// for. It is "" if no change is of that level or above.
-func (l Ledger) Log(level string) string {
-	levels := map[Verb]string{Updated: "DEBUG", Verb(Edited): "WARNING", Verb(Deleted): "WARNING", Failed: "ERROR"}
-	var log strings.Builder
-	for _, c := range l.History {
-		own := cmp.Or(levels[c.What], "INFO")
-		if order := settings.LogLevels(); slices.Index(order, own) >= slices.Index(order, level) {
-			fmt.Fprintf(&log, "%s %s %s\n", c.Time.Format(time.DateTime), own, c)
-		}
-	}
-	return log.String()
-}
-
-func (c Change) String() string {
-	if c.Why == "" {
-		return fmt.Sprintf("%s %s", c.Name, c.What)
-	}
-	return fmt.Sprintf("%s %s: %s", c.Name, c.What, c.Why)
-}

@@ -40,7 +40,8 @@ type Skill struct {
 	// Finding is what the skill was last written from. It is replaced only when
 	// the advice changes, so that one more run of a command rewrites no file.
 	Finding  finding.Finding `json:"finding"`
-	Evidence time.Time       `json:"evidence,omitzero"` // the latest
+	Recorded []string        `json:"recorded,omitempty"` // what its recorded events had in common then
+	Evidence time.Time       `json:"evidence,omitzero"`  // the latest
 	Files    []File          `json:"files,omitempty"`
 
 	// FailedBefore counts the failures of the 30 days before the skill was made.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"sync"
 	"time"
@@ -54,6 +53,9 @@ func newPlan(in Input) *Plan {
 	return &Plan{in: in, ledger: in.Ledger.clone(), dirs: sync.OnceValue(in.dirs)}
 }
 
+// Settings are those that the plan was made under.
+func (p *Plan) Settings() settings.Settings { return p.in.Settings }
+
 // Skip is a finding that is urgent enough for a skill and gets none.
 type Skip struct {
 	Name string `json:"name"`
@@ -88,58 +90,6 @@ func Generate(in Input) (*Plan, error) {
 		p.Skipped = append(p.Skipped, Skip{f.Name, why})
 	}
 	return p, nil
-}
-
-// GenerateOne makes the named finding's skill, whatever its priority.
-func GenerateOne(in Input, name string) (*Plan, error) {
-	p := newPlan(in)
-	if i := p.ledger.index(name); i >= 0 && p.ledger.Skills[i].State.InUse() {
-		if err := p.tend(&p.ledger.Skills[i], p.match()[i]); err != nil || p.ledger.Skills[i].State.InUse() {
-			return p, err
-		}
-	}
-	f, err := p.named(name)
-	if err != nil {
-		return nil, err
-	}
-	why, err := p.obstacle(f, true)
-	if why != "" {
-		return nil, fmt.Errorf("%s %s", name, why)
-	}
-	p.make(f, true)
-	return p, err
-}
-
-// Dismiss removes a skill, unless a person has edited it, and keeps it or a
-// finding that has no skill yet from being made again.
-func Dismiss(in Input, name string) (*Plan, error) {
-	p := newPlan(in)
-	if p.ledger.index(name) < 0 {
-		f, err := p.named(name)
-		if err != nil {
-			return nil, err
-		}
-		p.ledger.Skills = append(p.ledger.Skills, Skill{Name: name, Finding: f})
-	}
-	s := &p.ledger.Skills[p.ledger.index(name)]
-	state, err := p.stateOnDisk(*s)
-	switch {
-	case err != nil || s.State.Refused():
-	case state == Edited:
-		s.Files = nil
-		p.end(s, Dismissed, "its files were edited, so they stay")
-	default:
-		p.end(s, Dismissed, "")
-	}
-	return p, err
-}
-
-func (p *Plan) named(name string) (finding.Finding, error) {
-	i := slices.IndexFunc(p.in.Findings, func(f finding.Finding) bool { return f.Name == name })
-	if i < 0 {
-		return finding.Finding{}, fmt.Errorf("no skill or recommendation is named %q; `brainsyncd analyze` lists them", name)
-	}
-	return p.in.Findings[i], nil
 }
 
 // match finds each skill's finding, by its key where it can, and none twice.
@@ -180,7 +130,7 @@ func (p *Plan) tend(s *Skill, f *finding.Finding) error {
 		return nil
 	}
 	if f != nil && isParticular(*f) && advice(*f) != advice(s.Finding) {
-		s.Finding = *f
+		s.Finding, s.Recorded = *f, sampleRecorded(p.in.Trace, *f)
 		if f.Kind == finding.Tasks {
 			s.Evidence = p.in.Now
 		}
@@ -199,10 +149,10 @@ func (p *Plan) whyRetire(s Skill, f *finding.Finding) (string, error) {
 	since := p.in.Now.AddDate(0, 0, -IdleDays)
 	sources := p.in.Settings.Sources
 	switch {
-	case f != nil && p.coveredBy(*f) != "" && !s.Asked:
+	case f != nil && f.CoveredBy != "" && !s.Asked:
 		return "covered by " + f.CoveredBy, nil
 	case f == nil && s.Finding.Kind == finding.Tasks && sources.PRDFiles && sources.TaskLists:
-		return "its tasks are done", nil
+		return "its tasks are done, or in another skill", nil
 	case s.Made.After(since) || s.Evidence.After(since):
 		return "", nil
 	}
@@ -211,16 +161,6 @@ func (p *Plan) whyRetire(s Skill, f *finding.Finding) (string, error) {
 		return "", err
 	}
 	return fmt.Sprintf("no use or evidence for %d days", IdleDays), nil
-}
-
-// coveredBy does not let a skill of ours cover its own finding.
-func (p *Plan) coveredBy(f finding.Finding) string {
-	if slices.ContainsFunc(p.ledger.Skills, func(s Skill) bool {
-		return s.resembles(f) && (f.CoveredBy == s.Name || path.Base(f.CoveredBy) == s.Name || path.Base(path.Dir(f.CoveredBy)) == s.Name)
-	}) {
-		return ""
-	}
-	return f.CoveredBy
 }
 
 // isDue reports whether a finding that has no skill calls for one.
@@ -253,7 +193,7 @@ func (p *Plan) obstacle(f finding.Finding, asked bool) (string, error) {
 	switch {
 	case !settings.ValidSkillName(f.Name):
 		return "is not a valid name for a skill", nil
-	case !asked && p.coveredBy(f) != "":
+	case !asked && f.CoveredBy != "":
 		return "is covered by " + f.CoveredBy, nil
 	case !isParticular(f):
 		return "would hold nothing particular to this project", nil
@@ -273,12 +213,12 @@ func (p *Plan) make(f finding.Finding, asked bool) {
 	p.ledger.Skills = slices.DeleteFunc(p.ledger.Skills, func(s Skill) bool {
 		return s.State == Retired && (s.Name == f.Name || s.resembles(f))
 	})
-	s := Skill{Name: f.Name, Asked: asked, Finding: f}
+	s := Skill{Name: f.Name, Asked: asked, Finding: f, Recorded: sampleRecorded(p.in.Trace, f)}
 	s.start(f, p.in.Now)
 	s.observe(f)
 	p.write(&s)
 	p.ledger.Skills = append(p.ledger.Skills, s)
-	p.note(s.Name, Made, f.Title)
+	p.note(s.Name, Made, "")
 }
 
 func (p *Plan) end(s *Skill, state State, why string) {

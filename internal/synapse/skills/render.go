@@ -1,7 +1,6 @@
 package skills
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -25,7 +24,7 @@ func isParticular(f finding.Finding) bool {
 	if f.Kind == finding.Tasks {
 		return len(f.Tasks) > 0 && len(f.Paths)+len(f.Steps) > 0
 	}
-	return len(f.Steps)+len(f.Pitfalls)+len(f.Examples)+len(f.Tasks)+len(f.Paths) > 0
+	return f.Kind == finding.Recorded || len(f.Steps)+len(f.Pitfalls)+len(f.Examples)+len(f.Tasks)+len(f.Paths) > 0
 }
 
 // advice is what a finding tells an agent to do, without its counts and examples.
@@ -63,28 +62,33 @@ type page struct {
 func render(s Skill, folder string, options settings.SkillGeneration, home string) map[string]string {
 	f, p := s.Finding, page{quoter: quoter{home}, referenced: options.ProgressiveDisclosure}
 	program := script(s, folder, options.IncludeCortexAPI)
-	fmt.Fprintf(&p.body, "# %s\n", p.prose(f.Title))
-	p.paragraph(p.advise(f.Action))
+	fmt.Fprintf(&p.body, "# %s\n", p.prose(title(s)))
+	if f.Kind != finding.Tasks && f.Kind != finding.Recorded { // their action is to make this skill
+		p.paragraph(p.advise(f.Action))
+	}
+	p.list("What was recorded", "", each(s.Recorded, p.prose))
 	p.list("Open tasks", "", each(f.Tasks, p.task))
 	p.list("Files", "", each(f.Paths, p.code))
 	p.list("Steps", "1.", each(f.Steps, p.step))
 	if program != "" {
 		p.paragraph(p.usage(f, path.Join(folder, scriptFile)))
 	}
-	p.list("Other runs", "", each(slices.DeleteFunc(slices.Clone(f.Variants), isHarmful), p.step))
+	p.list("Narrower or wider runs", "", each(slices.DeleteFunc(slices.Clone(f.Variants), isHarmful), p.step))
 	p.list("Pitfalls", "", each(f.Pitfalls, p.pitfall))
 	p.list("What it covers", "", each(f.Capabilities, p.prose))
 	if options.Template != settings.Minimal {
-		p.list(cmp.Or(map[finding.Kind]string{finding.Request: "How it was asked"}[f.Kind], "Examples"), "", each(f.Examples, p.prose))
+		if len(s.Recorded) == 0 {
+			p.list("Examples", "", each(f.Examples, p.prose))
+		}
 		p.body.WriteString("\n## Evidence\n")
-		p.paragraph(p.evidence(f))
+		p.paragraph(evidence(f))
 	}
 	if options.Template == settings.Advanced {
 		days := each(f.Evidence.Daily, func(d finding.DayCount) string { return d.Date + ": " + markdown.Count(d.Count, "time") })
 		slices.Reverse(days)
 		p.list("By day", "", days)
 	}
-	front := fmt.Sprintf("---\nname: %s\ndescription: %s\nmetadata:\n  generator: brainsyncd\n---\n\n", markdown.YAML(s.Name), markdown.YAML(p.description(f)))
+	front := fmt.Sprintf("---\nname: %s\ndescription: %s\nmetadata:\n  generator: brainsyncd\n---\n\n", markdown.YAML(s.Name), markdown.YAML(p.description(s)))
 	return map[string]string{
 		skillFile:     front + inert(p.body.String()),
 		scriptFile:    program,
@@ -130,9 +134,27 @@ func (p *page) list(heading, marker string, lines []string) {
 	}
 }
 
+// title speaks to the agent. That of a request speaks to the person who made
+// it, and that of tasks holds a count.
+func title(s Skill) string {
+	switch s.Finding.Kind {
+	case finding.Request:
+		return strings.ToUpper(s.Name[:1]) + strings.ReplaceAll(s.Name[1:], "-", " ")
+	case finding.Tasks:
+		return "Open " + strings.ReplaceAll(s.Finding.Domain, "_", " ") + " tasks"
+	default:
+		return s.Finding.Title
+	}
+}
+
 // description is all that an agent sees of a skill before it loads it.
-func (p *page) description(f finding.Finding) string {
-	text := strings.TrimRight(f.Title, ". ") + "."
+func (p *page) description(s Skill) string {
+	f := s.Finding
+	text := strings.TrimRight(title(s), ". ")
+	if commands := strings.Join(each(f.Steps, func(step finding.Step) string { return step.Command }), ", "); f.Kind == finding.Workflow && len(commands) <= 150 {
+		text += " with " + commands
+	}
+	text += "."
 	if f.When != "" {
 		text += " Use when " + strings.TrimRight(f.When, ". ") + "."
 	}
@@ -192,10 +214,14 @@ func (p *page) pitfall(pitfall finding.Pitfall) string {
 	return line
 }
 
-func (p *page) evidence(f finding.Finding) string {
-	text := p.prose(f.Why)
-	if e := f.Evidence; !e.Last.IsZero() {
-		text += fmt.Sprintf(" Seen from %s to %s.", e.First.Local().Format(time.DateOnly), e.Last.Local().Format(time.DateOnly))
+func evidence(f finding.Finding) string {
+	e := f.Evidence
+	if f.Kind == finding.Tasks {
+		return "The project's task files hold " + markdown.Count(len(f.Tasks), "open task") + " of this domain."
 	}
-	return strings.TrimSpace(text)
+	text := "Seen " + markdown.Count(e.Times, "time")
+	if e.Sessions > 0 {
+		text += " in " + markdown.Count(e.Sessions, "session")
+	}
+	return fmt.Sprintf("%s, from %s to %s.", text, e.First.Local().Format(time.DateOnly), e.Last.Local().Format(time.DateOnly))
 }

@@ -52,7 +52,7 @@ def run(step, root, values):
             words.append(re.sub(r"<([^<>]+)>", lambda m: " ".join(values.get(m[1], [m[0]])), word))
     print("==>", shlex.join(words), flush=True)
     folder = os.path.join(root, step["dir"])
-    env = dict(os.environ, PWD=os.path.normpath(folder))
+    env = dict(os.environ, PWD=os.path.normpath(folder), GIT_PAGER="cat")
     while re.match(r"\w+=", words[0]):
         name, _, value = words.pop(0).partition("=")
         env[name] = value

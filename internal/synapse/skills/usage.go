@@ -60,7 +60,7 @@ func Standings(in Input) ([]Standing, error) {
 }
 
 func (s Skill) standing(u uses, now time.Time) Standing {
-	standing := Standing{Name: s.Name, State: s.State, Title: s.Finding.Title, Made: s.Made, Ended: s.Ended, Uses: u.count(), LastUse: u.last}
+	standing := Standing{Name: s.Name, State: s.State, Title: title(s), Made: s.Made, Ended: s.Ended, Uses: u.count(), LastUse: u.last}
 	for _, file := range s.Files {
 		if file.Path == skillFile && s.State.InUse() {
 			standing.Folders = append(standing.Folders, file.Folder)
