@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -108,8 +109,15 @@ func planLine(in Input, name string, newest bool) ([]writer.Edit, error) {
 	state, at := in.Digest.Line()
 	date := vault.Date(at.In(in.Now.Location()))
 	found, exists := newestEntry(text, name)
+	target := writer.InVault(in.Vault, vault.Memory).For(in.Project.ID)
+	// A line that is gone after a dormant month was dropped, perhaps by another machine, and not dismissed.
+	var edits []writer.Edit
+	if !exists && (date < cutoff(in.Now) || newest && wokeUp(in)) {
+		gone := func(string) (writer.Span, bool) { return writer.Span{}, false }
+		edits = append(edits, writer.Edit{Target: target, Change: writer.Part{Key: name, Find: gone, Claim: writer.Any}})
+	}
 	if state == "" || date < cutoff(in.Now) || found.Date > date {
-		return expired, nil
+		return append(edits, expired...), nil
 	}
 
 	part := writer.Part{
@@ -126,20 +134,35 @@ func planLine(in Input, name string, newest bool) ([]writer.Edit, error) {
 			return m != nil && m[2] <= date
 		}
 	}
-	edit := writer.Edit{Target: writer.InVault(in.Vault, vault.Memory).For(in.Project.ID), Change: part}
+	edit := writer.Edit{Target: target, Change: part}
 	if exists && part.Claim == nil {
 		if state, err := in.States(edit); err != nil || state != writer.Ours {
 			return expired, err
 		}
 	}
 	// Expiry first would move a project that has woken up to the end of the list.
-	edits := []writer.Edit{edit}
+	edits = append(edits, edit)
 	for _, old := range expired {
 		if old.Change.(writer.Part).Key != name {
 			edits = append(edits, old)
 		}
 	}
 	return edits, nil
+}
+
+// wokeUp reports whether today's work is the first for more than 30 days.
+func wokeUp(in Input) bool {
+	var days []string
+	for _, change := range in.Digest.Shipped {
+		if !change.Routine {
+			days = append(days, vault.Date(change.Time))
+		}
+	}
+	for _, session := range in.Digest.Sessions {
+		days = append(days, vault.Date(session.End))
+	}
+	days = slices.DeleteFunc(days, func(day string) bool { return day >= vault.Date(in.Now) })
+	return len(days) > 0 && slices.Max(days) < cutoff(in.Now)
 }
 
 // insertLine keeps the project lines together. The first goes below the

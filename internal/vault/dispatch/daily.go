@@ -89,13 +89,14 @@ func planBlock(in Input, title string) (edits []writer.Edit, newest bool, err er
 
 	found, exists := findBlock(text, title)
 	switch {
+	case !exists && state == writer.Absent:
+		return []writer.Edit{p.heading(nil), p.body(len(lines), nil)}, true, nil
 	case !exists:
-		return []writer.Edit{p.heading(nil), p.body(len(lines), nil)}, state == writer.Absent, nil
 	case state == writer.Ours && (found.time <= p.stamp || found.time <= in.Now.Format(clock)):
 		edits, err = p.update(found, in.States)
 		return edits, false, err
 	case found.time < p.stamp:
-		return []writer.Edit{p.heading(writer.Any), p.body(p.superseded(found), writer.Any)}, true, nil
+		return p.takeOver(found), true, nil
 	}
 	return nil, false, nil
 }
@@ -115,21 +116,26 @@ func (p dailyPlan) update(found block, states writer.States) ([]writer.Edit, err
 	return nil, nil
 }
 
-// superseded counts the leading bullets of another machine that ours replace.
-// What it shipped or decided stays, if we have nothing of that kind to say.
-func (p dailyPlan) superseded(found block) int {
-	for n, theirs := range found.bullets {
+// takeOver replaces another machine's older block. What it shipped or decided
+// stays, if we have nothing of that kind to say.
+func (p dailyPlan) takeOver(found block) []writer.Edit {
+	n := slices.IndexFunc(found.bullets, func(theirs markdown.Line) bool {
 		kind := label(theirs.Text)
-		if kind != "- Active" && !slices.ContainsFunc(p.lines, func(ours string) bool { return label(ours) == kind }) {
-			return n
-		}
+		return kind != "- Active" && !slices.ContainsFunc(p.lines, func(ours string) bool { return label(ours) == kind })
+	})
+	if n < 0 {
+		n = len(found.bullets)
 	}
-	return len(found.bullets)
+	withdrawal := p
+	withdrawal.lines = nil
+	return []writer.Edit{p.heading(writer.Any), withdrawal.body(n, writer.Any), p.body(0, nil)}
 }
+
+func (p dailyPlan) headingLine() string { return "## " + p.stamp + ": " + p.title + "\n" }
 
 func (p dailyPlan) heading(claim func(string) bool) writer.Edit {
 	return writer.Edit{Target: p.target, Change: writer.Part{
-		Key: p.title, Text: "## " + p.stamp + ": " + p.title + "\n", Create: true, Seed: p.seed, Passing: true, Claim: claim,
+		Key: p.title, Text: p.headingLine(), Create: true, Seed: p.seed, Passing: true, Claim: claim,
 		Find: func(text string) (writer.Span, bool) {
 			b, found := findBlock(text, p.title)
 			return b.heading, found
@@ -142,20 +148,23 @@ func (p dailyPlan) body(n int, claim func(string) bool) writer.Edit {
 	part := writer.Part{Key: p.title + " bullets", Text: strings.Join(p.lines, ""), Passing: true, Claim: claim}
 	part.Find = func(text string) (writer.Span, bool) {
 		b, _ := findBlock(text, p.title)
-		if len(b.bullets) == 0 {
+		ours := b.bullets[:min(n, len(b.bullets))]
+		if len(ours) == 0 {
 			return writer.Span{}, false
 		}
-		first := b.bullets[0].Start
-		if n == 0 {
-			return writer.Span{Start: first, End: first}, true
-		}
-		return writer.Span{Start: first, End: b.bullets[min(n, len(b.bullets))-1].End}, true
+		return writer.Span{Start: ours[0].Start, End: ours[len(ours)-1].End}, true
 	}
 	part.Insert = func(text string) writer.Spot {
-		if b, found := findBlock(text, p.title); found {
+		b, found := findBlock(text, p.title)
+		switch {
+		case len(b.bullets) > 0:
+			return writer.Spot{At: b.bullets[0].Start}
+		case found:
 			return writer.Spot{At: b.heading.End}
 		}
-		return writer.AtEnd(text)
+		spot := writer.AtEnd(text)
+		spot.Before += p.headingLine()
+		return spot
 	}
 	return writer.Edit{Target: p.target, Change: part}
 }
