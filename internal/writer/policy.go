@@ -15,6 +15,9 @@ import (
 // neverWritten are the files in which people instruct their agents.
 var neverWritten = []string{"CLAUDE.md", "AGENTS.md", "GEMINI.md", "SOUL.md", "USER.md", "HABITS.md", "HEARTBEAT.md"}
 
+// NeverWritten reports whether a file of this name is refused wherever it lies.
+func NeverWritten(name string) bool { return containsFold(neverWritten, name) }
+
 const (
 	vaultMemory    = "MEMORY.md"
 	activeProjects = "Active Projects"
@@ -103,7 +106,7 @@ func (r *run) locate(t Target) (site, error) {
 		return site{}, err
 	}
 	for _, name := range []string{t.Abs(), found.abs()} {
-		if base := filepath.Base(name); containsFold(neverWritten, base) {
+		if base := filepath.Base(name); NeverWritten(base) {
 			return site{}, fmt.Errorf("brainsyncd never writes a file named %s", base)
 		}
 		if containsFold(strings.Split(name, "/"), ".git") {

@@ -1,0 +1,129 @@
+package vault
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
+)
+
+// Link makes a wikilink to a note, with a label that cannot break it.
+func Link(path, label string) string {
+	label = strings.NewReplacer("[", "(", "]", ")", "|", "/", "`", "'", `\`, "/", "<", "‹", "%%", "%").Replace(markdown.OneLine(label))
+	target := strings.TrimSuffix(path, ".md")
+	if strings.ContainsAny(target, "#^[]|") {
+		return markdown.Code(path) // no link can name this file
+	}
+	return "[[" + target + "|" + label + "]]"
+}
+
+// Labelled makes the line "**label:** text", or "" for no text.
+func Labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return "**" + label + ":** " + markdown.Escape(text) + "\n"
+}
+
+// Create starts a note that belongs to the user from then on. A file that is
+// already there stays as it is, and one that they delete is not made again.
+func (v Vault) Create(path, text string) writer.Edit {
+	return writer.Edit{Target: writer.InVault(v.Root, path), Change: writer.Rewrite{
+		Output: true,
+		Func: func(current string, exists bool) (string, error) {
+			if exists {
+				return current, nil
+			}
+			return text, nil
+		},
+	}}
+}
+
+// Merge changes a note that others write too. change gets its exact text, or
+// seed if there is none, and passes what it adds through lineEnds.
+func (v Vault) Merge(path, seed string, change func(text string, lineEnds func(string) string) string) writer.Edit {
+	return writer.Edit{Target: writer.InVault(v.Root, path), Change: writer.Rewrite{
+		Func: func(current string, _ bool) (string, error) {
+			if current == "" {
+				current = seed
+			}
+			ending := "\n"
+			if 2*strings.Count(current, "\r\n") > strings.Count(current, "\n") {
+				ending = "\r\n"
+			}
+			return change(current, func(added string) string { return strings.ReplaceAll(added, "\n", ending) }), nil
+		},
+	}}
+}
+
+// Append adds a paragraph at the very end of a note.
+func (v Vault) Append(path, seed, paragraph string) writer.Edit {
+	return v.Merge(path, seed, func(text string, lineEnds func(string) string) string {
+		return text + lineEnds(Gap(text)+paragraph)
+	})
+}
+
+// Gap is what must follow text for a new paragraph to start: a blank line,
+// outside any code block.
+func Gap(text string) string {
+	gap := ""
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		gap = "\n"
+	}
+	if closing := markdown.Unclosed(text); closing != "" {
+		return gap + closing + "\n\n"
+	}
+	if text == "" || strings.HasSuffix(text, "\n\n") || strings.HasSuffix(text, "\n\r\n") {
+		return ""
+	}
+	return gap + "\n"
+}
+
+// Touch moves a note's "updated" property forward to date, if it has one.
+func (v Vault) Touch(path, date string) writer.Edit {
+	return v.Merge(path, "", func(text string, _ func(string) string) string {
+		for line := range markdown.Lines(text) {
+			if line.Kind != markdown.FrontMatter {
+				break
+			}
+			old := Property(line.Text, "updated")
+			if day, ok := ParseDay(old); ok && Date(day) == old && old < date {
+				return text[:line.Start] + strings.Replace(text[line.Start:], old, date, 1)
+			}
+		}
+		return text
+	})
+}
+
+// Report replaces a generated report whose title is "# heading — time", unless
+// it has the same body and, where day is set, is of that day. A file of that
+// name which is no such report is left alone.
+func (v Vault) Report(path, front, heading, stamp, day, body string) writer.Edit {
+	title := "# " + heading + " — "
+	return writer.Edit{Target: writer.InVault(v.Root, path), Change: writer.Rewrite{
+		Func: func(current string, _ bool) (string, error) {
+			_, rest, isReport := strings.Cut(strings.ReplaceAll(current, "\r\n", "\n"), title)
+			was, old, _ := strings.Cut(rest, "\n")
+			switch {
+			case !isReport && strings.TrimSpace(current) != "":
+				return "", fmt.Errorf("it is not a %s report, and would be overwritten; move it away", heading)
+			case old == "\n"+body && strings.HasPrefix(was, day):
+				return current, nil
+			}
+			return front + title + stamp + "\n\n" + body, nil
+		},
+	}}
+}
+
+// Plain undoes the escapes in a line of Markdown, to compare or quote its text.
+func Plain(inline string) string {
+	var out strings.Builder
+	for at := 0; at < len(inline); at++ {
+		if inline[at] == '\\' && at+1 < len(inline) && strings.IndexByte("\\`[]()#@%|<>*_-+.~=!", inline[at+1]) >= 0 {
+			at++
+		}
+		out.WriteByte(inline[at])
+	}
+	return strings.ReplaceAll(out.String(), "&lt;", "<")
+}

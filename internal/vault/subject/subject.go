@@ -1,0 +1,122 @@
+// Package subject compares short statements by their words: whether two say
+// the same, or speak of the same thing. It knows no synonyms.
+package subject
+
+import (
+	"iter"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
+	"golang.org/x/text/unicode/norm"
+)
+
+func set(words string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		members := map[string]bool{}
+		for word := range strings.FieldsSeq(words) {
+			members[word] = true
+		}
+		return members
+	})
+}
+
+var (
+	filler = set(`a about across add adopt adr after all also always an and any are as at be because been before but by can
+		cross decided decision do does each every everywhere for from has have how if in into is it its learning lesson make must
+		need needs new of on only or our prefer project projects repo repos s shared should so t than that the their them then
+		there these they this to up use used uses using was we were what when where which while will with you your
+		adotar ao aos com como da das de decisao do dos e em for na nas o os ou para por projeto projetos que se sempre ser
+		todo todos todas um uma usar`)
+	// What follows one of these, up to the end of its clause, is spoken against.
+	against = set(`avoid don doesn drop instead never no not over rather stop without evitar nao nunca sem vez`)
+)
+
+// Words yields the stems of a text's meaningful words, each with whether the
+// text speaks against it. Scripts without spaces yield pairs of characters.
+func Words(text string) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		plain := strings.Map(func(r rune) rune {
+			if r >= 0x300 && r <= 0x36f { // accents
+				return -1
+			}
+			return unicode.ToLower(r)
+		}, norm.NFD.String(text))
+		env := snowballstem.NewEnv("")
+		for clause := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune(".,;:!?\n", r) }) {
+			negated := false
+			for word := range strings.FieldsFuncSeq(clause, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
+				switch {
+				case against()[word]:
+					negated = true
+				case filler()[word]:
+				case strings.ContainsFunc(word, unspaced):
+					for runes := []rune(word); len(runes) > 1; runes = runes[1:] {
+						if !yield(string(runes[:2]), negated) {
+							return
+						}
+					}
+				default:
+					env.SetCurrent(word)
+					if english.Stem(env); !yield(env.Current(), negated) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func unspaced(r rune) bool {
+	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
+
+// Terms are a statement's stems; true marks those that it speaks against.
+type Terms map[string]bool
+
+// Of reads a statement.
+func Of(text string) Terms {
+	terms := Terms{}
+	for word, negated := range Words(text) {
+		terms[word] = terms[word] || negated
+	}
+	return terms
+}
+
+// overlap counts the common terms, and those of them on which the two disagree.
+func (t Terms) overlap(other Terms) (common, opposed int) {
+	if len(other) < len(t) {
+		t, other = other, t
+	}
+	for term, negated := range t {
+		if theirs, ok := other[term]; ok {
+			common++
+			if theirs != negated {
+				opposed++
+			}
+		}
+	}
+	return common, opposed
+}
+
+// Same reports whether one statement repeats the other, at most adding a few
+// words. Replacing a word, as in "use pnpm" and "use yarn", is not the same.
+func (t Terms) Same(other Terms) bool {
+	common, opposed := t.overlap(other)
+	return common > 0 && opposed == 0 && common == min(len(t), len(other)) && 3*common >= 2*max(len(t), len(other))
+}
+
+// Alike reports whether two statements are one in other words.
+func (t Terms) Alike(other Terms) bool {
+	common, opposed := t.overlap(other)
+	return t.Same(other) || common >= 3 && 2*opposed < common && 10*common >= 3*(len(t)+len(other))
+}
+
+// Related reports whether two statements are on one subject, agreeing or not.
+func (t Terms) Related(other Terms) bool {
+	common, opposed := t.overlap(other)
+	shorter, longer := min(len(t), len(other)), max(len(t), len(other))
+	return 2*common >= shorter && (common >= 2 || common == 1 && (longer <= 4 || opposed == 1))
+}
