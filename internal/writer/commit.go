@@ -81,12 +81,11 @@ func (d *draft) carryOut() {
 func (r *run) tidyTrees(drafts []*draft, changed bool) error {
 	var errs []error
 	for _, tree := range r.trees {
-		var touched []Target
+		touched := slices.Clone(r.cleaned)
 		for _, d := range drafts {
-			if r.scope(d.target) == r.scope(tree) {
-				touched = append(touched, d.target)
-			}
+			touched = append(touched, d.target)
 		}
+		touched = slices.DeleteFunc(touched, func(t Target) bool { return r.scope(t) != r.scope(tree) })
 		errs = append(errs, r.tidy(tree, touched, changed))
 	}
 	return errors.Join(errs...)

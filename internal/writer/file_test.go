@@ -139,6 +139,7 @@ func TestDeletedSkillStaysDeletedButCleanedOneReturns(t *testing.T) {
 	testenv.Git(t, f.root, "clean", "-fdxq")
 	f.state(f.skill("1")[0], writer.Absent)
 	f.expect("created", daemon, f.report("r\n")) // an earlier pass rebuilds the main output
+	equal(t, strings.Contains(testenv.Read(t, f.root, ".git/info/exclude"), "skills"), false)
 	f.expect("created created", daemon, f.skill("1")...)
 	f.gitStatus("")
 

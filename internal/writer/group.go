@@ -94,6 +94,7 @@ func (r *run) noteMissing(tree Target) {
 		case rec.Gone:
 		case mainMissing && !mainSurvived:
 			r.ledger.delete(key)
+			r.cleaned = append(r.cleaned, rec.Target)
 			for _, part := range r.records(partPrefix, rec.Target) {
 				r.ledger.delete(r.partKey(part.Target, part.Key))
 			}

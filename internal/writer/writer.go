@@ -98,12 +98,13 @@ func (w *Writer) Apply(ctx context.Context, edits []Edit, options Options) (Repo
 type run struct {
 	*Writer
 	Options
-	ctx    context.Context
-	ledger *ledger
-	roots  map[string]string // as given, to resolved
-	repos  map[string]*repo  // by folder; nil outside any
-	trees  []Target          // the root of each project in hand
-	unlock []func()
+	ctx     context.Context
+	ledger  *ledger
+	roots   map[string]string // as given, to resolved
+	repos   map[string]*repo  // by folder; nil outside any
+	trees   []Target          // the root of each project in hand
+	cleaned []Target          // forgotten by noteMissing, and still in the exclude file
+	unlock  []func()
 }
 
 func (w *Writer) newRun(ctx context.Context, options Options) *run {
