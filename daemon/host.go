@@ -16,6 +16,9 @@ func (d *daemon) Activity(project string) { d.tell(project, news{}) }
 // SettleSoon implements engine.Host.
 func (d *daemon) SettleSoon(project string) { d.tell(project, news{settle: true}) }
 
+// SettleAgain implements engine.Host.
+func (d *daemon) SettleAgain(project string) { d.tell(project, news{stirred: true}) }
+
 // Stop implements engine.Host.
 func (d *daemon) Stop() { d.stop() }
 

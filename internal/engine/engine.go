@@ -34,6 +34,8 @@ type Host interface {
 	Activity(project string)
 	// SettleSoon asks for a project's sync without the quiet period.
 	SettleSoon(project string)
+	// SettleAgain asks for one more sync, after the quiet period.
+	SettleAgain(project string)
 	Describe() DaemonStatus
 	// Stop begins a clean shutdown.
 	Stop()

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
@@ -46,6 +48,9 @@ func (j *job) apply(label string, edits ...writer.Edit) (writer.Report, error) {
 	}
 	report, err := j.writer.Apply(j.ctx, edits, options)
 	j.writes = append(j.writes, report.Results...)
+	if j.host != nil && slices.ContainsFunc(report.Results, func(r writer.Result) bool { return r.Reason == writer.Busy }) {
+		j.host.SettleAgain(j.project.ID)
+	}
 	for _, result := range report.Changed() {
 		if result.Target.Place == writer.Vault {
 			j.VaultChanged()

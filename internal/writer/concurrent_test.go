@@ -88,6 +88,7 @@ func TestFileThatIsOpenForWritingIsNotReplaced(t *testing.T) {
 	file, err := os.OpenFile(f.vault+"/day.md", os.O_WRONLY|os.O_APPEND, 0)
 	must(t, err)
 	f.expect("held:busy", daemon, f.inVault("day.md", writer.Block("a", "two")))
+	equal(t, f.table.Writes, 2) // the attempt is not journalled
 	must(t, file.Close())
 	f.expect("updated", daemon, f.inVault("day.md", writer.Block("a", "two")))
 }

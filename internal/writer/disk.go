@@ -98,9 +98,14 @@ func (d *draft) awaitTurn() error {
 	}
 	var modified, since time.Time
 	rested := d.run.await(func() bool {
-		info, err := os.Stat(d.site.abs())
+		file, err := os.OpenFile(d.site.abs(), readFlags, 0)
 		if err != nil {
 			return true // for the next read to report
+		}
+		defer file.Close()
+		info, err := file.Stat()
+		if err != nil || isOpenForWriting(file) {
+			return false
 		}
 		if !info.ModTime().Equal(modified) {
 			modified, since = info.ModTime(), time.Now()
