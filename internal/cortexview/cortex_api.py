@@ -108,15 +108,15 @@ def get_pattern_analysis(days=7, threshold=5):
     report = json.loads(_brainsyncd("analyze", "--json", "--dry-run", "--cortex-only", "--days=%d" % days, "--threshold=%d" % threshold) or "{}")
     groups = _by_type(days)
     patterns = {
-        found["pattern_type"]: {
-            "count": found["count"],
-            "frequency": found["frequency"],
-            "contexts": groups[found["pattern_type"]][-10:],
-            "suggested_skill": found["skill_name"],
+        found["type"]: {
+            "count": found["evidence"]["times"],
+            "frequency": found["evidence"]["per_day"],
+            "contexts": groups.get(found["type"], [])[-10:],
+            "suggested_skill": found["name"],
             "priority": found["priority"],
         }
-        for found in report.get("recommendations", [])
-        if len(groups.get(found["pattern_type"], ())) >= threshold
+        for found in report.get("findings", [])
+        if found["kind"] == "recorded" and not found.get("lapsed")
     }
     return {"analysis_period_days": days, "threshold": threshold, "patterns_detected": len(patterns), "patterns": patterns, "timestamp": _now()}
 

@@ -101,4 +101,3 @@ func (p *Plan) Settle(results []writer.Result) (Ledger, []Change) {
 	ledger.History = ledger.History[max(0, len(ledger.History)-maxHistory):]
 	return ledger, changes
 }
-

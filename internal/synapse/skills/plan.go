@@ -50,6 +50,7 @@ type Plan struct {
 }
 
 func newPlan(in Input) *Plan {
+	in.Findings = withoutStrayTasks(in.Findings)
 	return &Plan{in: in, ledger: in.Ledger.clone(), dirs: sync.OnceValue(in.dirs)}
 }
 
@@ -72,7 +73,7 @@ func Generate(in Input) (*Plan, error) {
 		}
 	}
 	made, limit := 0, cmp.Or(in.Settings.AutoGeneration.MaxSkillsPerRun, MaxLive)
-	for _, f := range in.Findings {
+	for _, f := range p.in.Findings {
 		if !p.isDue(f) {
 			continue
 		}

@@ -19,38 +19,6 @@ const (
 	maxReferenced = 300
 )
 
-// isParticular reports whether a skill would tell an agent anything about this project.
-func isParticular(f finding.Finding) bool {
-	if f.Kind == finding.Tasks {
-		return len(f.Tasks) > 0 && len(f.Paths)+len(f.Steps) > 0
-	}
-	return f.Kind == finding.Recorded || len(f.Steps)+len(f.Pitfalls)+len(f.Examples)+len(f.Tasks)+len(f.Paths) > 0
-}
-
-// advice is what a finding tells an agent to do, without its counts and examples.
-func advice(f finding.Finding) string {
-	var lines []string
-	for i, step := range f.Steps {
-		lines = append(lines, fmt.Sprint(i, step.Dir, step.Command, step.Safe))
-	}
-	for _, step := range f.Variants {
-		lines = append(lines, step.Dir+step.Command)
-	}
-	for _, pitfall := range f.Pitfalls {
-		lines = append(lines, withoutDigits(pitfall.Problem+pitfall.Remedy))
-	}
-	for _, task := range f.Tasks {
-		lines = append(lines, fmt.Sprint(task))
-	}
-	lines = slices.Concat(lines, f.Paths, f.Capabilities, []string{f.Key, f.When, withoutDigits(f.Title + f.Action)})
-	slices.Sort(lines)
-	return strings.Join(lines, "\n")
-}
-
-func withoutDigits(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r >= '0' && r <= '9' }), "#")
-}
-
 // page builds a skill's text, and the reference file for what does not fit.
 type page struct {
 	quoter
@@ -151,8 +119,11 @@ func title(s Skill) string {
 func (p *page) description(s Skill) string {
 	f := s.Finding
 	text := strings.TrimRight(title(s), ". ")
-	if commands := strings.Join(each(f.Steps, func(step finding.Step) string { return step.Command }), ", "); f.Kind == finding.Workflow && len(commands) <= 150 {
-		text += " with " + commands
+	commands := strings.Join(each(f.Steps, func(step finding.Step) string {
+		return fill(step, func(v finding.Variable) string { return strings.ToUpper(v.Name) })
+	}), ", ")
+	if f.Kind == finding.Workflow && len(commands) <= 150 && !strings.Contains(text, "`") {
+		text += " (" + commands + ")"
 	}
 	text += "."
 	if f.When != "" {

@@ -94,10 +94,10 @@ func TestTheScriptRuns(t *testing.T) {
 		out, _ := cmd.CombinedOutput()
 		return string(out), cmd.ProcessState.ExitCode()
 	}
-	if out, status := run(bin); status != 0 || !strings.Contains(out, "[1 2 "+filepath.Base(w.Project.Root)+"]") || !strings.Contains(out, "[ 4 web]") {
+	if out, status := run(bin, "--name", "two words"); status != 0 || !strings.Contains(out, "[1 2 "+filepath.Base(w.Project.Root)+"]") || !strings.Contains(out, "[ 4 web]") {
 		t.Errorf("without brainsyncd: status %d\n%s", status, out)
 	}
-	if out, _ := run(worktree); !strings.Contains(out, "[1 2 tree]") {
+	if out, _ := run(worktree, "--name=x"); !strings.Contains(out, "[1 2 tree]") {
 		t.Errorf("in a worktree:\n%s", out)
 	}
 	install("brainsyncd", `echo "$@" > `+bin+`/recorded`)
@@ -106,6 +106,9 @@ func TestTheScriptRuns(t *testing.T) {
 	}
 	if got := testenv.Read(t, bin, "recorded"); !strings.HasPrefix(got, `record skill_run verify --metadata {"outcome": "failed"`) {
 		t.Errorf("recorded %s", got)
+	}
+	if out, status := run(bin); status != 2 || !strings.Contains(out, "--name") {
+		t.Errorf("without a value: status %d\n%s", status, out)
 	}
 	if _, status := run(bin, "--name=--config=x"); status != 2 {
 		t.Errorf("an option as a value: status %d", status)

@@ -66,7 +66,7 @@ def run(step, root, values):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     for name, example in VARIABLES.items():
-        parser.add_argument("--" + name, dest=name, nargs="+", default=shlex.split(example), help="default: %(default)s")
+        parser.add_argument("--" + name, dest=name, nargs="+", required=True, help="such as " + example.replace("%", "%%"))
     values = vars(parser.parse_args())
     for name, words in values.items():
         if any(word.startswith("-") for word in words):
