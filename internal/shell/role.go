@@ -258,7 +258,11 @@ func versionControl(program string, args []string) (string, Role) {
 	next, _ := first(rest)
 	if program == "gh" {
 		if sub == "api" {
-			return sub, Other
+			// It only reads unless it is given a method or fields.
+			if slices.ContainsFunc(rest, func(arg string) bool { return isFlag(arg) && !in(arg, "--paginate --jq -q") }) {
+				return sub, Other
+			}
+			return sub, Look
 		}
 		if in(next, "view list diff checks status watch") || sub == "search" {
 			return sub + " " + next, Look

@@ -104,6 +104,8 @@ func wrapped(step *Step, program string, args []string) []string {
 		return args[1:]
 	case program == "mise" && in(sub, "exec x"):
 		return after(args, "--")
+	case program == "rtk" && in(sub, "test lint err summary proxy") && len(rest) > 1:
+		return rest
 	case in(program, "rtk xvfb-run"):
 		return skipFlags(args, "")
 	case program == "cross-env":

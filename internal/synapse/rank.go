@@ -22,7 +22,7 @@ func rank(found []finding.Finding, in detect.Input) []finding.Finding {
 		f := &found[i]
 		if f.Name = skillName(redact.Generalise(f.Name, in.Home)); names[f.Name] && !strings.HasPrefix(f.Key, "domain:") || f.Name == "" || f.Name == "skill" {
 			sum := sha256.Sum256([]byte(f.Key))
-			f.Name = fmt.Sprintf("%s-%x", cmp.Or(f.Name, "pattern"), sum[:2])
+			f.Name = fmt.Sprintf("%s-%x", cmp.Or(f.Name, strings.ReplaceAll(string(f.Kind), "_", "-")), sum[:2])
 		}
 		names[f.Name] = true
 		if j := slices.IndexFunc(in.Guides, func(g detect.Guide) bool { return g.Skill == f.Name }); j >= 0 {

@@ -3,6 +3,7 @@ package detect
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -12,8 +13,9 @@ import (
 )
 
 const (
-	maxLoops    = 3
-	maxVariants = 5
+	maxLoops     = 3
+	maxVariants  = 5
+	variantShare = 20 // a variant is run in at least one in so many of the loop's sessions
 )
 
 // checkLoops finds the commands with which a change is formatted, linted, built
@@ -28,6 +30,8 @@ func (checkLoops) Detect(h *History) []finding.Finding {
 			return other.role == u.role && other.dir == u.dir && len(u.runs) < 8*len(other.runs) && sameJob(u, other) && replaced(u.runs, other.runs)
 		})
 	})
+	// A command that is only ever run on single files is a variant, however common.
+	slices.SortStableFunc(rest, func(a, b *usage) int { return b.standing() - a.standing() })
 	var loops [][]*usage
 	for _, seed := range slices.Clone(rest) {
 		if !slices.Contains(rest, seed) || len(loops) == maxLoops {
@@ -60,15 +64,28 @@ func companions(seed *usage, candidates []*usage) []*usage {
 	members := []*usage{seed}
 	turns := seed.runs.turns()
 	for _, u := range candidates {
-		if slices.ContainsFunc(members, func(m *usage) bool { return m.role == u.role && m.dir == u.dir }) {
+		if slices.ContainsFunc(members, func(m *usage) bool {
+			return m.role == u.role && (m.dir == u.dir || m.name == u.name && (m.dir == "" || u.dir == ""))
+		}) {
 			continue
 		}
-		together := u.runs.where(func(a *act) bool { return turns[a.turn] })
-		if together.recurs() && 3*together.sessions() >= seed.runs.sessions() {
+		together, share := u.runs.where(func(a *act) bool { return turns[a.turn] }), 3
+		if akin(u, members[:1]) { // another task of the same runner belongs, even if run in other turns
+			together, share = u.runs, 4
+		}
+		if together.recurs() && share*together.sessions() >= seed.runs.sessions() {
 			members = append(members, u)
 		}
 	}
 	return members
+}
+
+// standing is the number of sessions that ran the command whole.
+func (u *usage) standing() int {
+	if usual := u.usual(); !usual.narrow() {
+		return usual.runs.sessions()
+	}
+	return 0
 }
 
 func (u *usage) program() string {
@@ -80,14 +97,36 @@ func akin(u *usage, loop []*usage) bool {
 	return slices.ContainsFunc(loop, func(m *usage) bool { return m.dir == u.dir && m.program() == u.program() })
 }
 
-// standsApart reports whether members use other tools than any known loop, and
-// mostly in other turns.
+// standsApart reports whether members check another folder or language than
+// any known loop, and mostly in other turns.
 func standsApart(members []*usage, loops [][]*usage) bool {
+	seed, runs := members[0], runsOf(members)
 	return !slices.ContainsFunc(loops, func(loop []*usage) bool {
 		turns := runsOf(loop).turns()
-		runs := runsOf(members)
-		return akin(members[0], loop) || 2*len(runs.where(func(a *act) bool { return turns[a.turn] })) > len(runs)
+		sameGround := slices.ContainsFunc(loop, func(m *usage) bool {
+			if m.dir != seed.dir {
+				return m.name == seed.name && (m.dir == "" || seed.dir == "")
+			}
+			return m.language() == seed.language() || m.language() == "" || seed.language() == ""
+		})
+		return sameGround || 2*len(runs.where(func(a *act) bool { return turns[a.turn] })) > len(runs)
 	})
+}
+
+// language names the ecosystem of a command. It is "" for a tool such as make,
+// which may run anything.
+func (u *usage) language() string {
+	launcher := " " + strings.TrimRight(path.Base(u.call[u.runs[0]].Words[0]), "0123456789.") + " "
+	for _, tools := range []string{
+		"javascript: npm pnpm yarn bun npx bunx node deno ", "python: python uv uvx poetry pdm hatch pytest ruff mypy tox ",
+		"rust: cargo ", "go: go gofmt golangci-lint ", "jvm: gradle gradlew mvn mvnw sbt ", "ruby: bundle rails rspec rake ",
+		"swift: swift xcodebuild ", "dotnet: dotnet ", "elixir: mix ", "php: php composer phpunit ", "dart: dart flutter ",
+	} {
+		if strings.Contains(tools, launcher) {
+			return tools[:strings.IndexByte(tools, ':')]
+		}
+	}
+	return ""
 }
 
 func runsOf(members []*usage) group {
@@ -147,7 +186,7 @@ func (h *History) describeLoop(members, others []*usage, main bool) []finding.Fi
 		step.Times, step.Failed = len(u.runs), len(u.runs.where((*act).failed))
 		f.Steps = append(f.Steps, step)
 		commands = append(commands, markdown.Code(step.Line()))
-		mentions = append(mentions, spellings(*u.step[usual.runs[0]]))
+		mentions = append(mentions, spellings(u.call[usual.runs[0]].Step))
 		if !slices.Contains(roles, string(u.role)) {
 			roles = append(roles, string(u.role))
 		}
@@ -163,8 +202,8 @@ func (h *History) describeLoop(members, others []*usage, main bool) []finding.Fi
 
 	subject := "changes"
 	if !main {
-		subject = cmp.Or(seed.dir, seed.program()) + " changes"
-		f.Key += ":" + cmp.Or(seed.dir, seed.program())
+		subject = cmp.Or(seed.dir, seed.language(), seed.program()) + " changes"
+		f.Key += ":" + cmp.Or(seed.dir, seed.language(), seed.program())
 	}
 	f.Name = strings.Join(roles, "-") + "-" + subject
 	f.Title = capital(list(roles)) + " " + subject
@@ -184,23 +223,26 @@ func (h *History) describeLoop(members, others []*usage, main bool) []finding.Fi
 // that are run beside it.
 func variants(members, others []*usage, steps []finding.Step) []finding.Step {
 	var forms []form
+	least := runsOf(members).sessions() / variantShare
 	for _, u := range slices.Concat(members, others) {
 		own := slices.DeleteFunc(u.forms(), func(f form) bool {
-			narrow := slices.ContainsFunc(partsOf(u.step[f.runs[0]]), part.narrows)
-			return !f.runs.recurs() || !narrow && slices.Contains(members, u)
+			return !f.runs.recurs() || f.runs.sessions() < least || !f.narrow() && slices.Contains(members, u)
 		})
-		forms = append(forms, head(own, 2)...)
+		forms = append(forms, head(own, 4)...)
 	}
 	slices.SortStableFunc(forms, func(a, b form) int { // tests differ in what they cover; other checks are mostly stand-ins
 		return cmp.Or(compareBool(b.role == shell.Test, a.role == shell.Test), b.runs.sessions()-a.runs.sessions())
 	})
 	var found []finding.Step
-	for _, f := range head(forms, 2*maxVariants) {
+	taken := map[*usage]int{}
+	for _, f := range head(forms, 3*maxVariants) {
 		step := f.render()
-		standIn := f.role != shell.Test && slices.ContainsFunc(members, func(m *usage) bool {
+		standIn := slices.ContainsFunc(members, func(m *usage) bool {
 			return m.role == f.role && m.dir == f.dir && (m == f.usage || m.program() != f.program())
-		})
-		if !standIn && !slices.ContainsFunc(slices.Concat(steps, found), func(s finding.Step) bool { return s.Line() == step.Line() }) {
+		}) && (f.role != shell.Test || !f.narrow() && len(step.Variables) > 0)
+		listed := slices.ContainsFunc(slices.Concat(steps, found), func(s finding.Step) bool { return s.Line() == step.Line() })
+		if !standIn && !listed && taken[f.usage] < 2 {
+			taken[f.usage]++
 			found = append(found, step)
 		}
 	}

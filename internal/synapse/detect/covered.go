@@ -53,7 +53,7 @@ func continuesWord(text string) bool {
 }
 
 // spellings are the ways in which instructions may write a step.
-func spellings(step shell.Step) []string {
+func spellings(step *shell.Step) []string {
 	program, task, found := strings.Cut(step.Name, " ")
 	if !found { // a tool's name alone, as in "we use pytest", does not say how to run it
 		launcher := strings.Join(step.Launcher(), " ")

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,12 +27,12 @@ func (failures) Detect(h *History) []finding.Finding {
 			continue
 		}
 		subject := "Commands keep"
-		if name := t.command(); name != "" {
+		if name := t.command(); name != "" && t.Cause != signature.UnquotedGlob {
 			subject = markdown.Code(name) + " keeps"
 		}
 		f := finding.Finding{
 			Key: "failure:" + t.Text, Kind: finding.Failure, Form: finding.Lesson,
-			Name:     "avoid-" + strings.Join(head(strings.Fields(strings.NewReplacer("<path>", "", "<pattern>", "").Replace(t.Text)), 5), "-"),
+			Name:     "avoid-" + t.gist(),
 			Title:    subject + " failing with " + markdown.Code(t.Text),
 			When:     "a command fails with " + markdown.Code(t.Text),
 			Action:   "To avoid " + markdown.Code(t.Text) + ": " + t.advice(),
@@ -75,6 +76,12 @@ func (t *trouble) advice() string {
 	return t.Cause.Advice()
 }
 
+// gist is the first few words of the signature's first sentence.
+func (t *trouble) gist() string {
+	text, _, _ := strings.Cut(strings.NewReplacer("from '<path>'", "", "<path>", "", "<pattern>", "").Replace(t.Text), ". ")
+	return strings.Join(head(strings.Fields(text), 5), " ")
+}
+
 // command names the command that most of the calls ran, if there is one.
 func (t *trouble) command() string {
 	byName := groups[string]{}
@@ -113,7 +120,7 @@ func findTroubles(commands group) []*trouble {
 	claimed := map[*act]bool{}
 	for _, text := range byText.ranked() {
 		t := &trouble{Signature: signatures[text], calls: *byText[text]}
-		if t.findFix(); len(t.fixed) == 0 && t.Cause == signature.Unexplained {
+		if t.findFix(); len(t.fixed) == 0 && (t.Cause == signature.Unexplained || 2*len(t.calls.where(curedByEdit)) > len(t.calls)) {
 			continue
 		}
 		fresh := t.calls.where(func(a *act) bool { return !claimed[a] })
@@ -130,7 +137,7 @@ func findTroubles(commands group) []*trouble {
 // blames reports whether a line tells of the call's own failure. What a mere
 // look prints is the text of some file, unless the shell or the tool itself balked.
 func blames(s signature.Signature, a *act) bool {
-	return s.Cause == signature.MissingTool || s.Cause == signature.UnquotedGlob || s.Cause == signature.WrongUsage ||
+	return s.Cause == signature.MissingTool || s.Cause == signature.UnquotedGlob || s.Cause == signature.WrongUsage || s.Cause == signature.NotGNU ||
 		slices.ContainsFunc(a.steps, func(step shell.Step) bool { return step.Role != shell.Look })
 }
 
@@ -143,8 +150,11 @@ func (t *trouble) findFix() {
 	cured, fixes := groups[string]{}, map[string]fix{}
 	for _, a := range t.calls {
 		if f, ok := fixFor(a, t.Signature); ok {
-			cured.add(f.general, a)
-			fixes[f.general] = f
+			key := cmp.Or(f.term, f.general) // so that two values of a variable are one fix
+			cured.add(key, a)
+			if _, known := fixes[key]; !known {
+				fixes[key] = f
+			}
 		}
 	}
 	if len(cured) == 0 {

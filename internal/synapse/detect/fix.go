@@ -52,7 +52,7 @@ func fixFor(failure *act, s signature.Signature) (fix, bool) {
 				}
 				continue
 			}
-			if after.Risk == shell.Harmful {
+			if after.Risk == shell.Harmful || before.Risk == shell.Harmful {
 				return fix{}, false
 			}
 			if f := difference(before, after, preparation, s.Cause); f.advice != "" {
@@ -64,6 +64,21 @@ func fixFor(failure *act, s signature.Signature) (fix, bool) {
 		}
 	}
 	return fix{}, false
+}
+
+// curedByEdit reports whether the same command passed once files had been
+// edited: ordinary development, whatever its output seemed to say.
+func curedByEdit(failure *act) bool {
+	edited := false
+	for a, n := failure.next, 0; a != nil && n < 3*retryActs; a, n = a.next, n+1 {
+		edited = edited || a.kind == event.Edit
+		if slices.ContainsFunc(a.steps, func(s shell.Step) bool {
+			return s.Role.IsCheck() && slices.ContainsFunc(failure.steps, func(f shell.Step) bool { return f.Name == s.Name })
+		}) && a.passed() {
+			return edited
+		}
+	}
+	return false
 }
 
 // bypasses match changes that switch off a safeguard instead of curing anything.
@@ -107,23 +122,27 @@ func difference(before, after, preparation *shell.Step, cause signature.Cause) f
 		return sameEverywhere("Run "+markdown.Code(generalCommand(is))+" directly, without "+markdown.Code(generalCommand(wrapper))+".", "")
 	case was != is:
 		return commandFix(was, is)
-	case before.Dir != after.Dir && !outside(after.Dir):
+	case before.Dir != after.Dir && !outside(after.Dir) && !outside(before.Dir):
 		place := "the project's root"
 		if after.Dir != "" {
 			place = markdown.Code(after.Dir)
 		}
-		return fix{"Run it from " + place + ".", "Run it from another folder of the project.", ""}
+		return fix{
+			"Run it from " + place + ". The shell stays where the last `cd` left it.",
+			"Run it from another folder: the shell stays where the last `cd` left it.", "",
+		}
 	case preparation != nil && !outside(preparation.Name):
 		name := invocation(preparation)
 		return fix{"Run " + markdown.Code(markdown.Clip(preparation.Text(), 80)) + " first.", "Run " + markdown.Code(generalCommand(name)) + " first.", ""}
 	}
 	added, dropped := without(flagsOf(after), flagsOf(before)), without(flagsOf(before), flagsOf(after))
 	switch {
+	case !slices.Equal(operandsOf(before), operandsOf(after)) && cause != signature.WrongUsage: // another job, not another way
 	case len(added) > 0 && len(dropped) > 0 && cause == signature.WrongUsage:
 		return sameEverywhere("Pass "+list(codes(added))+" in place of "+list(codes(dropped))+".", added[0])
 	case len(added) > 0:
 		return sameEverywhere("Pass "+list(codes(added))+".", added[0])
-	case len(dropped) > 0 && cause == signature.WrongUsage:
+	case len(dropped) > 0 && (cause == signature.WrongUsage || cause == signature.NotGNU):
 		return sameEverywhere("Leave out "+list(codes(dropped))+".", "")
 	}
 	return fix{}
@@ -192,6 +211,17 @@ func flagsOf(step *shell.Step) []string {
 		}
 	}
 	return flags
+}
+
+// operandsOf lists the arguments that are no flag, nor perhaps a flag's value.
+func operandsOf(step *shell.Step) []string {
+	var operands []string
+	for i, arg := range step.Args {
+		if !strings.HasPrefix(arg, "-") && (i == 0 || !strings.HasPrefix(step.Args[i-1], "-") || strings.ContainsAny(arg, "./")) {
+			operands = append(operands, arg)
+		}
+	}
+	return operands
 }
 
 func without(items, others []string) []string {

@@ -117,7 +117,8 @@ func ruleOf(line string) (rule, message string) {
 			return "", ""
 		}
 		if rule != "" {
-			return rule, markdown.Clip(particulars().ReplaceAllString(message, "…"), 70)
+			words := slices.Compact(strings.Fields(particulars().ReplaceAllString(message, "…")))
+			return rule, strings.Replace(markdown.Clip(strings.Join(words, " "), 70), "……", "…", 1)
 		}
 	}
 	return "", ""

@@ -2,6 +2,7 @@ package detect
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,8 +18,12 @@ const (
 	maxNeighbours   = 200  // clauses looked at for each word
 	maxPhraseLength = 80
 	maxClauseWords  = 9
-	shortPrompt     = 300 // bytes; of a longer one only instructions are read
+	shortPrompt     = 300 // bytes
 )
+
+// plainSessions is how many sessions a request that is no instruction needs:
+// the fewer its telling words, the likelier that it returns by chance.
+func plainSessions(words int) int { return max(minSessions, 14-3*words) }
 
 // phrases finds what the person keeps saying, on any subject and in any
 // language: sentences that share most of their telling words.
@@ -55,7 +60,7 @@ func (phrases) Detect(h *History) []finding.Finding {
 		}
 	}
 	slices.SortStableFunc(clusters, func(a, b cluster) int {
-		return cmp.Or(b.sessions-a.sessions, len(a.members[0].text)-len(b.members[0].text))
+		return cmp.Or(compareBool(b.members[0].directive, a.members[0].directive), b.sessions-a.sessions, len(a.members[0].text)-len(b.members[0].text))
 	})
 	var found []finding.Finding
 	told := map[*act]bool{}
@@ -64,10 +69,15 @@ func (phrases) Detect(h *History) []finding.Finding {
 		if len(found) == maxPhrases || 2*len(prompts.where(func(a *act) bool { return told[a] })) >= len(prompts) {
 			continue
 		}
-		for _, a := range prompts {
-			told[a] = true
+		for _, f := range h.describePhrase(c.members, prompts) {
+			if slices.ContainsFunc(found, func(other finding.Finding) bool { return other.Key == f.Key }) {
+				continue
+			}
+			for _, a := range prompts {
+				told[a] = true
+			}
+			found = append(found, f)
 		}
-		found = append(found, h.describePhrase(c.members, prompts)...)
 	}
 	return found
 }
@@ -76,24 +86,24 @@ func clausesOf(prompts group) []*clause {
 	var clauses []*clause
 	known := map[string]*clause{}
 	for _, a := range slices.Backward(prompts) {
+		// Of a prompt that is long, has a theme or is a command already, only instructions are read.
+		whole := len(a.text) <= shortPrompt && !strings.HasPrefix(a.text, "/") && !slices.ContainsFunc(a.sentences, hasTheme)
 		for _, s := range a.sentences {
 			if !s.isProse() {
 				continue
 			}
 			c := clauseOf(s)
-			if len(c.stems) < 2 || !c.directive && (len(a.text) > shortPrompt || hasTheme(s)) || c.directive && isThemedRequest(s) {
+			if len(c.stems) < 2 || !c.directive && (!whole || strings.Contains(s.lower, "again")) || c.directive && isThemedRequest(s) {
 				continue
 			}
-			key := strings.Join(c.stems, " ")
+			key := fmt.Sprint(c.directive, c.stems)
 			if known[key] == nil && len(clauses) < maxClauses {
 				known[key] = c
 				clauses = append(clauses, c)
 			}
 			if first := known[key]; first != nil {
 				first.prompts.add(a)
-				if c.directive || !first.directive { // the oldest wording stays put as prompts are added
-					first.text, first.words, first.directive = c.text, c.words, c.directive
-				}
+				first.text, first.words = c.text, c.words // the oldest wording stays put as prompts are added
 			}
 		}
 	}
@@ -111,19 +121,28 @@ func clauseOf(s sentence) *clause {
 	all := wordsOf(s.text)
 	for i, w := range all {
 		isCue := cues()[w.stem] || w.stem == "sure" && i > 0 && all[i-1].stem == "make"
-		if w.stem == "not" || w.stem == "no" { // a report, as in "is not working", unless it contrasts or commands
-			isCue = i > 0 && (strings.HasSuffix(s.text[:w.start], ", ") || slices.Contains([]string{"do", "should", "must"}, all[i-1].stem))
+		switch w.stem {
+		case "not", "no": // a report, as in "is not working", unless it contrasts or commands
+			isCue = i > 0 && (strings.HasSuffix(s.text[:w.start], ", ") || slices.Contains([]string{"do", "should", "must"}, all[i-1].stem)) ||
+				slices.ContainsFunc(all[max(i-4, 0):i], func(w word) bool { return w.stem == "use" }) ||
+				i+1 < len(all) && (all[i+1].stem == "need" || all[i+1].stem == "reason")
+		case "never", "always": // "it is always slow" reports too
+			isCue = i == 0 || !slices.Contains([]string{"is", "was", "are", "were", "it", "its", "has"}, all[i-1].stem)
+		case "instead", "rather":
+			isCue = i+1 == len(all) || all[i+1].stem == "of" || all[i+1].stem == "than"
 		}
 		switch {
 		case isCue && !strings.HasSuffix(s.text, "?"):
 			if c.words = append(c.words, word{"", w.start, w.end}); cue < 0 {
 				cue = len(c.words) - 1
 			}
+		case w.end < len(s.text) && s.text[w.end] == '/', w.start > 0 && s.text[w.start-1] == '.' && i > 0 && all[i-1].end == w.start-1:
+			// A path counts as one word: its file's name.
 		case !fillers()[w.stem] && len(w.stem) > 1 && (w.stem[0] < '0' || w.stem[0] > '9'):
 			c.words = append(c.words, word{stem(w.stem), w.start, w.end})
 		}
 	}
-	if c.directive = cue >= 0; len(c.words) > maxClauseWords {
+	if c.directive = cue >= 0 || strings.Contains(s.text, "ないで") || strings.Contains(s.text, "必ず"); len(c.words) > maxClauseWords {
 		if !c.directive && utf8.RuneCountInString(s.text) == len(s.text) {
 			return &clause{}
 		}
@@ -152,7 +171,8 @@ func alike(centre *clause, clauses []*clause, index map[string][]int) []*clause 
 	for i, n := range shared {
 		other := clauses[i]
 		dice := 2 * float64(n) / float64(len(centre.stems)+len(other.stems))
-		if other != centre && (centre.directive && other.directive && n >= 2 && dice >= 0.5 || n >= 3 && dice >= 0.65 || n >= 2 && dice >= 0.8) {
+		instructions := centre.directive && other.directive
+		if other != centre && n >= 2 && (dice == 1 || instructions && dice >= 0.5 || n >= 3 && dice >= 0.65) {
 			similar = append(similar, i)
 		}
 	}
@@ -185,17 +205,23 @@ func (h *History) describePhrase(members []*clause, prompts group) []finding.Fin
 	maps.DeleteFunc(weight, func(_ string, n int) bool { return 2*n <= total })
 	core := slices.SortedFunc(maps.Keys(weight), func(a, b string) int { return cmp.Or(weight[b]-weight[a], cmp.Compare(a, b)) })
 	centre := members[0]
-	phrase := centre.quote(core)
-	if len(core) < 2 || phrase == "" {
+	instruction := centre.directive && 2*directives >= total
+	phrase := ""
+	for _, c := range members {
+		if phrase == "" && (c.directive || !instruction) && !slices.ContainsFunc(head(core, 2), func(s string) bool { return !slices.Contains(c.stems, s) }) {
+			phrase = c.quote(core, instruction)
+		}
+	}
+	if len(core) < 2 || phrase == "" || !instruction && prompts.sessions() < plainSessions(len(core)) {
 		return nil
 	}
 	f := finding.Finding{
 		Key: "request:" + strings.Join(slices.Sorted(slices.Values(head(core, 2))), "+"), Kind: finding.Request,
-		Name: strings.Join(head(strings.Fields(phrase), 6), "-"), Examples: []string{phrase},
+		Name: strings.Join(head(strings.Fields(phrase), 6), " "), Examples: []string{phrase},
 	}
-	if centre.directive && 2*directives > total {
+	if instruction {
 		f.Form, f.Title = finding.Lesson, "You keep saying “"+phrase+"”"
-		f.Action = "Follow this without being told: “" + phrase + "”."
+		f.Action = "Follow this without being told: " + phrase + "."
 		f.Why = "An instruction that has to be repeated belongs in the agent's instructions."
 	} else {
 		f.Form, f.Title = finding.Recommendation, "You keep asking “"+phrase+"”"
@@ -209,10 +235,10 @@ func (h *History) describePhrase(members []*clause, prompts group) []finding.Fin
 // quote returns the clause's own part of its sentence: from the punctuation
 // before its first recurring word or cue to that after its last. It is "" if
 // that is no longer a short phrase.
-func (c *clause) quote(core []string) string {
+func (c *clause) quote(core []string, withCues bool) string {
 	start, end := len(c.text), 0
 	for _, w := range c.words {
-		if w.stem == "" || slices.Contains(core, w.stem) {
+		if w.stem == "" && withCues || slices.Contains(core, w.stem) {
 			start, end = min(start, w.start), max(end, w.end)
 		}
 	}
@@ -220,11 +246,11 @@ func (c *clause) quote(core []string) string {
 		return ""
 	}
 	from, to := strings.LastIndexAny(c.text[:start], ",:;(")+1, len(c.text)
-	if i := strings.IndexAny(c.text[end:], ",:;("); i >= 0 {
+	if i := strings.IndexAny(strings.ReplaceAll(c.text[end:], " - ", " , "), ",:;("); i >= 0 {
 		to = end + i
 	}
-	for _, phrase := range []string{c.text[from:to], c.text[start:to], c.text[start:end]} {
-		if phrase = strings.Trim(markdown.OneLine(phrase), " -*.!?"); utf8.RuneCountInString(phrase) <= maxPhraseLength {
+	for _, phrase := range []string{c.text[from:to], c.text[start:to]} {
+		if phrase = strings.Trim(markdown.OneLine(phrase), " -*.!?。"); utf8.RuneCountInString(phrase) <= maxPhraseLength {
 			return phrase
 		}
 	}

@@ -44,12 +44,17 @@ func ownWords(prompt string) string {
 	return own.String()
 }
 
+// plain evens out apostrophes, and keeps a folder or task from reading as the word "test".
+var plain = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("’", "'", "tests/", "folder/", "test/", "folder/", "test:", "task:")
+})
+
 func sentencesOf(text string) []sentence {
 	var found []sentence
 	start := 0
 	end := func(at int) {
 		if s := strings.TrimSpace(text[start:at]); len(s) > 3 && len(s) <= maxSentence {
-			found = append(found, sentence{s, strings.ToLower(strings.ReplaceAll(s, "’", "'"))})
+			found = append(found, sentence{s, plain().Replace(strings.ToLower(s))})
 		}
 		start = at
 	}
@@ -76,7 +81,7 @@ func (s sentence) isProse() bool {
 			other++
 		}
 	}
-	return other <= 2+len(s.text)/10 && !strings.Contains(s.lower, "error:") && !strings.HasPrefix(s.text, "[")
+	return other <= 2+len(s.text)/10 && !strings.Contains(s.lower, "error:") && !strings.HasPrefix(s.text, "[") && !strings.Contains(s.text, `@"`)
 }
 
 // word is a word of a sentence and its place there.
@@ -85,14 +90,16 @@ type word struct {
 	start, end int
 }
 
-// wordsOf splits text at all but letters and digits. Scripts without spaces
-// yield overlapping pairs of characters.
+// wordsOf splits text at all but letters and digits. Chinese characters
+// yield overlapping pairs.
 func wordsOf(text string) []word {
 	var words []word
 	start, ideograph := -1, -1
 	for i, r := range text + " " {
-		unspaced := r >= 0x3040 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
-		inWord := !unspaced && (unicode.IsLetter(r) || unicode.IsDigit(r) || start >= 0 && (r == '\'' || r == '’' || r == '_'))
+		// Japanese writes its grammar in hiragana, which so divides words.
+		unspaced := r >= 0x3040 && unicode.Is(unicode.Han, r)
+		inWord := !unspaced && (r < 0x3040 || !unicode.Is(unicode.Hiragana, r)) &&
+			(unicode.IsLetter(r) || unicode.IsDigit(r) || start >= 0 && (r == '\'' || r == '’' || r == '_'))
 		switch {
 		case inWord && start < 0:
 			start = i
@@ -141,6 +148,6 @@ var fillers = sync.OnceValue(func() map[string]bool {
 
 // cues mark a standing instruction or a correction.
 var cues = sync.OnceValue(func() map[string]bool {
-	return set(`dont never always stop avoid instead rather prefer remember forgot forget shouldnt mustnt without ensure not no
-		nicht nie niemals immer statt kein keine nunca siempre sempre jamais toujours не никогда всегда 不要 总是 始终 不能 記得 记得 必ず`)
+	return set(`dont never always stop avoid instead rather prefer remember forgot forget shouldnt mustnt ensure not no
+		nicht nie niemals immer statt kein keine nunca siempre sempre jamais toujours не никогда всегда 不要 总是 始终 不能 記得 记得`)
 })

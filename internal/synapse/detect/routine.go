@@ -1,9 +1,12 @@
 package detect
 
 import (
+	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
@@ -26,14 +29,14 @@ func (routines) Detect(h *History) []finding.Finding {
 	taken := map[*usage]bool{}
 	var found []finding.Finding
 	for _, seed := range all {
-		if seed.role.IsCheck() || taken[seed] || len(found) == maxRoutines {
+		if seed.role.IsCheck() || taken[seed] || 2*len(seed.runs.where((*act).failed)) > len(seed.runs) || len(found) == maxRoutines {
 			continue
 		}
 		chain, rounds := []*usage{seed}, seed.runs
 		for grown := true; grown && len(chain) < maxRoutineSteps; {
 			grown = false
 			for _, u := range all {
-				if taken[u] || slices.Contains(chain, u) {
+				if taken[u] || slices.Contains(chain, u) || u.role.IsCheck() && slices.ContainsFunc(chain, isCheck) {
 					continue
 				}
 				if together := next[[2]*usage{chain[len(chain)-1], u}]; binds(together, seed, u) {
@@ -53,6 +56,8 @@ func (routines) Detect(h *History) []finding.Finding {
 	return found
 }
 
+func isCheck(u *usage) bool { return u.role.IsCheck() }
+
 // distinctive reports whether a step is a task, script or tool command of this
 // project's work, as opposed to everyday file and git handling.
 func distinctive(s *shell.Step) bool {
@@ -61,17 +66,21 @@ func distinctive(s *shell.Step) bool {
 		return task == "tag" || strings.HasPrefix(task, "release ")
 	}
 	isScript := strings.Contains(s.Name, "/") || strings.Contains(s.Program, ".")
-	return s.Role != shell.Look && s.Program != "gh" && (task != "" || isScript) &&
+	looks := s.Role == shell.Look || slices.ContainsFunc(head(s.Args, 3), func(arg string) bool { return lookingVerbs()[arg] })
+	return !looks && s.Program != "gh" && (task != "" || isScript) &&
 		!strings.HasPrefix(task, "-") && !outside(task) && !outside(s.Name) && len(s.Text()) <= 120
 }
+
+// lookingVerbs are the subcommands with which any tool only shows things.
+var lookingVerbs = sync.OnceValue(func() map[string]bool { return set("view info ls list show status get logs ps search inspect help") })
 
 // successors counts, for each pair of commands, the turns in which the second
 // came straight after the first.
 func successors(commands group, all []*usage) map[[2]*usage]group {
 	owner := map[*shell.Step]*usage{}
 	for _, u := range all {
-		for _, step := range u.step {
-			owner[step] = u
+		for _, c := range u.call {
+			owner[c.Step] = u
 		}
 	}
 	next, last := map[[2]*usage]group{}, map[int]*usage{}
@@ -108,20 +117,21 @@ func (h *History) describeRoutine(seed *usage, chain []*usage, rounds group) []f
 		step := usual.render()
 		f.Steps = append(f.Steps, step)
 		commands = append(commands, markdown.Code(step.Line()))
-		mentions = append(mentions, spellings(*u.step[usual.runs[0]]))
+		mentions = append(mentions, spellings(u.call[usual.runs[0]].Step))
 		if !u.role.IsCheck() {
-			names = append(names, u.name[strings.LastIndexAny(u.name, " /")+1:])
+			_, task, _ := strings.Cut(strings.Replace(u.name, " run ", " ", 1), " ")
+			names = append(names, path.Base(cmp.Or(task, u.name)))
 		}
 	}
 	// The key rests on task names, which outlast a change of package manager.
 	f.Key = "workflow:" + slices.Min(names)
 	f.Name = strings.Join(head(names, 3), "-") + "-routine"
-	f.Title = "The steps that go with " + markdown.Code(seed.name)
+	f.Title = "Steps that go together"
 	if domains := tasks.Domains(seed.name); len(domains) > 0 {
 		f.Domain = domains[0]
 	}
 	f.When = "the work calls for " + markdown.Code(seed.name)
-	f.Action = "These go together: " + strings.Join(commands, ", then ") + "."
+	f.Action = "Run " + strings.Join(commands, ", then ") + "."
 	f.Why = fmt.Sprintf("The agent works this sequence out again in %s.", markdown.Count(rounds.sessions(), "session"))
 	f.Pitfalls = h.pitfallsOf(seed.runs)
 	f.Failures = seed.runs.where((*act).failed).evidence()

@@ -68,7 +68,7 @@ var themeList = sync.OnceValue(func() []*theme {
 			when:       "a change alters what the documentation describes",
 			action:     "Update the README and the docs in the same change as the behaviour that they describe.",
 			topics:     []string{"doc", "readme"},
-			asks:       re(`update (?:\S+ ){0,3}@?(?:docs?|documentation|documents|readme)`, `(?:docs?|documentation|readme)(?:\.md)? (?:\w+ ){0,2}(?:updated|up to date|outdated)`),
+			asks:       re(`update (?:\S+ ){0,3}@?(?:docs?|documentation|documents|readme)`, `(?:docs?|documentation|readme) … (?:updated|up to date|outdated)`),
 			documented: re(`(?:update|keep) … (?:docs?|documentation|readme)`),
 		},
 		{

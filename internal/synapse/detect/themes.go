@@ -37,6 +37,9 @@ var forbids = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\b(?:don'?t|do not|never|no need to|without|stop) (?:\w+ )?(?:add|writ|creat|updat|bump|review|touch|run)`)
 })
 
+// repository matches what gh can fill in by itself.
+var repository = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\brepos/[\w.-]+/[\w.-]+/`) })
+
 func (t *theme) in(s sentence) bool {
 	return slices.ContainsFunc(t.topics, func(topic string) bool { return strings.Contains(s.lower, topic) }) && t.asks.MatchString(s.lower)
 }
@@ -67,7 +70,7 @@ func (themes) Detect(h *History) []finding.Finding {
 		}
 		found = append(found, h.mined(finding.Finding{
 			Key: "request:" + t.name, Kind: finding.Request, Name: t.name, Title: t.title, Form: t.form, Domain: t.domain,
-			When: t.when, Action: t.action, Steps: t.steps(h, prompts), CoveredBy: h.coveredBy(t.documentedIn),
+			When: t.when, Action: t.action + t.namedCheck(h, prompts), Steps: t.steps(h, prompts), CoveredBy: h.coveredBy(t.documentedIn),
 			Why: "You asked for this in " + markdown.Count(sessions, "session") + ", in varying words.",
 		}, prompts, perSitting)...)
 	}
@@ -91,6 +94,28 @@ func (t *theme) documentedIn(g Guide) bool {
 	return false
 }
 
+// namedCheck points out the check that the prompts keep naming, if there is one.
+func (t *theme) namedCheck(h *History, prompts group) string {
+	if t.form != finding.Lesson {
+		return ""
+	}
+	asked, named := map[int]*act{}, groups[string]{}
+	for _, a := range prompts {
+		asked[a.turn] = a
+	}
+	for _, a := range h.commands.where(func(a *act) bool { return asked[a.turn] != nil }) {
+		for _, step := range a.steps {
+			if step.Role.IsCheck() && step.Safe() && len(step.Args) > 0 && (Guide{Text: asked[a.turn].text}).mentions(step.Text()) {
+				named.add(step.Text(), a)
+			}
+		}
+	}
+	if ranked := named.ranked(); len(ranked) > 0 && named[ranked[0]].sessions() > 1 {
+		return " Above all, run " + markdown.Code(ranked[0]) + "."
+	}
+	return ""
+}
+
 // steps returns the commands with which the agent usually answers the prompts.
 func (t *theme) steps(h *History, prompts group) []finding.Step {
 	if len(t.commands) == 0 {
@@ -100,13 +125,15 @@ func (t *theme) steps(h *History, prompts group) []finding.Step {
 	answers := h.commands.where(func(a *act) bool { return turns[a.turn] })
 	var steps []finding.Step
 	for _, u := range usages(answers, func(s *shell.Step) bool {
-		return s.Risk != shell.Harmful && len(s.Text()) < 120 &&
+		return s.Risk != shell.Harmful && len(s.Text()) < 120 && !slices.Contains(s.Args, "--repo") &&
 			slices.ContainsFunc(t.commands, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) })
 	}) {
 		for _, f := range head(u.forms(), 2) {
 			// A command without arguments, such as `git diff`, needs no telling.
-			if f.runs.recurs() && len(u.step[f.runs[0]].Args) >= len(strings.Fields(u.name)) {
-				steps = append(steps, f.render())
+			if f.runs.recurs() && len(u.call[f.runs[0]].Args) >= len(strings.Fields(u.name)) {
+				step := f.render()
+				step.Command = repository().ReplaceAllString(step.Command, "repos/{owner}/{repo}/")
+				steps = append(steps, step)
 			}
 		}
 	}

@@ -72,7 +72,7 @@ func (wrongPaths) Detect(h *History) []finding.Finding {
 func missedPaths(acts group) groups[string] {
 	misses := groups[string]{}
 	for _, a := range acts {
-		if a.kind == event.Miss && !outside(a.text) {
+		if a.kind == event.Miss && !outside(a.text) && !strings.ContainsAny(a.text, "*?") {
 			misses.add(path.Clean(a.text), a)
 		}
 	}
@@ -141,7 +141,8 @@ func isHelperFile(name string) bool {
 // folder's helpers under any name, or the path itself. It is "" if the path has
 // come to exist, or lies where files come and go.
 func (t tree) placeOf(guess string, misses groups[string]) string {
-	if _, exists := t[guess]; exists {
+	top, below, _ := strings.Cut(guess+"/", "/")
+	if _, exists := t[guess]; exists || strings.HasPrefix(below, top+"/") { // the second: a path from the root, tried after a cd
 		return ""
 	}
 	place := guess

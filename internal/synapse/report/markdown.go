@@ -155,8 +155,11 @@ func (r Report) entry(p *page, number int, f finding.Finding) {
 		p.field("Cross-project", fmt.Sprintf("It recurs in %d projects, so the fix belongs in your global instructions.", r.Shared[i].Projects))
 	}
 	action := f.Action
-	if f.Form == finding.Lesson {
-		action = "Add to the agent's instructions: " + action
+	switch {
+	case f.Form == finding.Lesson:
+		action = "Add to the agent's instructions: “" + action + "”"
+	case f.Kind == finding.Request && len(f.Examples) == 0 && r.Skills[f.Key] == "":
+		action = "Make it a skill or a slash command that says: “" + action + "”"
 	}
 	p.field("What to do", action)
 	if folder := r.Skills[f.Key]; folder != "" {

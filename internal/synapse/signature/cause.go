@@ -13,6 +13,8 @@ const (
 	MissingModule
 	MissingVariable
 	WrongUsage
+	NotGNU
+	NotSetUp
 	WrongFolder
 	WrongVersion
 	UnquotedGlob
@@ -33,7 +35,7 @@ var causes = [...]struct{ markers, advice string }{
 		"That task does not exist: list the project's tasks before running one.",
 	},
 	MissingModule: {
-		"no module named|cannot load such file|externally-managed-environment|could not find gem",
+		"no module named|cannot load such file|externally-managed-environment|could not find gem|cannot find package",
 		"Run it inside the project's own environment, with its dependencies installed.",
 	},
 	MissingVariable: {
@@ -42,8 +44,16 @@ var causes = [...]struct{ markers, advice string }{
 	},
 	WrongUsage: {
 		"unrecognized subcommand|unrecognized option|unrecognized argument|unknown command|unknown flag|unknown option|" +
-			"unknown shorthand flag|unknown json field|illegal option|invalid option|unexpected argument '|no such command|flag provided but not defined",
+			"unknown shorthand flag|unknown json field|unexpected argument '|no such command|flag provided but not defined",
 		"The installed version does not take that form: check its --help.",
+	},
+	NotGNU: {
+		"illegal option|invalid option --|invalid command code",
+		"This system's version of the tool lacks that option, as on macOS: keep to POSIX options.",
+	},
+	NotSetUp: {
+		"not configured|not trusted|to initialize it|have you run|did you forget to run",
+		"Do the setup that it asks for, once, in each checkout that agents use.",
 	},
 	WrongFolder: {
 		"not a git repository|could not find `cargo.toml`|go.mod file not found|could not read package.json|" +
@@ -59,11 +69,11 @@ var causes = [...]struct{ markers, advice string }{
 		"Quote arguments that hold brackets, * or ?: zsh takes them for patterns and stops.",
 	},
 	Denied: {
-		"operation not permitted|permission denied|read-only file system|in sandbox|eacces|eperm",
+		"operation not permitted|permission denied|read-only file system|in sandbox|eacces:|eperm:",
 		"Give the agent's sandbox access to that place, or point the tool at a folder that it may write.",
 	},
 	NoNetwork: {
-		"could not resolve host|no such host|enotfound|eai_again|network is unreachable|failure in name resolution",
+		"could not resolve host|no such host| enotfound |eai_again|network is unreachable|failure in name resolution",
 		"It needs the network: allow that host in the sandbox, or fetch what it needs beforehand.",
 	},
 	ServiceDown: {
@@ -88,6 +98,10 @@ func causeOf(lower string) Cause {
 		if containsAny(lower, causes[cause].markers) {
 			return cause
 		}
+	}
+	// A package by name is a dependency; a relative path is the project's own code.
+	if _, name, found := strings.Cut(lower, "cannot find module '"); found && name != "" && !strings.ContainsAny(name[:1], "./@~#") {
+		return MissingModule
 	}
 	if word, rest, _ := strings.Cut(lower, " "); strings.Contains(word, "_") && containsAny(rest, "is required|is not set|must be set") {
 		return MissingVariable

@@ -55,7 +55,7 @@ func All(lines []string) []Signature {
 const ordinary = "fail|assert|expect|undefined|not defined|unused|not used|traceback|panic|syntaxerror|typeerror|nameerror|" +
 	"attributeerror|keyerror|valueerror|indexerror|referenceerror|cannot use|cannot find name|mismatched|could not compile|" +
 	"aborting due|error[e|error ts|exit code|exited with|exit status|errors were|found n error|problem|issues|warning|" +
-	"conflict|complete log|tool_use_error|unhandled error|***"
+	"conflict|complete log|tool_use_error|unhandled error|***|no such file|not found:|usage:"
 
 func containsAny(text, alternatives string) bool {
 	for marker := range strings.SplitSeq(alternatives, "|") {
