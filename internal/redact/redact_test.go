@@ -50,7 +50,7 @@ var ordinary = []string{
 	"max_tokens=100 TOKEN_FILE=a1b2c3d4e5 password_min_length=8", "--- PASS: TestLogin2Factor (0.00s)",
 	`grep -rn "token=" src "a b"`, `grep "password\|token" f`, "unexpected token: else", "invalid password: must be longer",
 	"the password is wrong", "the password is stored in the vault", "the key is to run it twice",
-	"password: string", "token = cfg.Token", "password = getpass()", "login(password=password, token=self.token)",
+	"password: string", "{apiKey: process.env.S3_KEY!}", "token = cfg.Token", "password = getpass()", "login(password=password, token=self.token)",
 	"mysql -p app", "mkdir -p a && ssh -p 22 box", "docker run -u 1000:1000 -p 80:80 mysql", "git push -u origin a:b",
 	"docker login --password-stdin reg", "psql --no-password app", "http://localhost:3000/@me", "https://example.com/a:b@c",
 	"npm_config_fetch_retry_maxtimeout_setting=1", "git checkout sk-fix-the-login-page-layout", "ssh://git@example.com:22/r",

@@ -245,7 +245,9 @@ func isReference(v string) bool {
 
 // isCode reports whether v is a call, an index or a member such as cfg.Token.
 func isCode(v string) bool {
-	v = strings.TrimLeft(v, "*&")
+	if v = strings.TrimLeft(v, "*&"); strings.HasPrefix(v, "process.env.") || v == "Uint8Array" {
+		return true
+	}
 	end := skip(v, 0, func(c byte) bool { return isLetter(c) || c == '_' || c == '.' })
 	if end == len(v) {
 		return strings.Contains(strings.Trim(v, "."), ".")

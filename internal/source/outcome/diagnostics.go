@@ -13,7 +13,7 @@ func located(line string, indented bool) (sign, bool) {
 	if isRuleCode(first) && rest != "" { // ruff, which gives the place on the next line
 		return sign{class: lint, text: line, key: first}, true
 	}
-	if strings.Contains(rest, "━") && strings.HasPrefix(rest, "lint/") { // biome
+	if strings.Contains(rest, "━") && StartsWith(rest, "lint/", "assist/") { // biome
 		rule, _, _ := strings.Cut(rest, " ")
 		return sign{class: lint, text: first + ": (" + rule + ")", key: rule}, true
 	}

@@ -87,6 +87,9 @@ func shows(step shell.Step) bool {
 
 // printsFiles reports whether a step's output may be anything at all.
 func printsFiles(step shell.Step) bool {
+	if step.Program == "cat" && len(step.Args) == 0 {
+		return false // a here-document, such as a commit's message
+	}
 	return slices.Contains(step.Args, "logs") || step.Name == "git show" || step.Name == "git grep" ||
 		slices.Contains([]string{"cat", "head", "tail", "sed", "awk", "nl", "jq", "grep", "rg", "echo", "printf", "env", "printenv", "curl"}, step.Program)
 }
@@ -114,9 +117,13 @@ func (r *reading) keepOwn(steps []shell.Step) {
 			return anything || usesGit || r.lines > shortOutput
 		}
 	})
-	if anything || !works && r.lines > shortOutput {
-		r.last = "" // it may be a line of some file
+	if anything || r.lines > shortOutput && (!works || !soundsWrong(r.last)) {
+		r.last = "" // it may be a line of some file, or a last word of progress
 	}
+}
+
+func soundsWrong(line string) bool {
+	return Mentions(strings.ToLower(line), "error", "fail", "not ", "n't ", "unable", "invalid", "missing", "unknown", "refus", "timed out", "timeout")
 }
 
 // shortOutput is the most lines that an error message alone is taken to have.

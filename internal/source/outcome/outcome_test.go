@@ -25,6 +25,7 @@ var failures = [][2]string{
 	{"mypy .", "»a.py:3: error: Incompatible types  [assignment]\na.py:3: note: See docs\nFound 1 error in 1 file"},
 	{"npx tsc", "»src/a.ts(3,7): error TS2322: Type 'string' is not assignable."},
 	{"npx jest", "PASS a.test.js\n»FAIL b.test.js\nTests:       1 failed, 4 passed, 5 total"},
+	{"bun run test", "»(fail) adds [1ms]\n 3 pass\n 1 fail\nerror: script \"test\" exited with code 1"},
 	{"npx vitest run", " Test Files  1 passed (1)\n      »Tests  2 failed | 4 passed (6)"},
 	{"npx eslint .", "/p/a.js\n  »1:7  error  'a' is never used  no-unused-vars\n  2:7  error  'b' is never used  no-unused-vars\n  »3:1  warning  Unexpected any  @typescript-eslint/no-explicit-any\n✖ 3 problems (2 errors, 1 warning)"},
 	{"npm run x", "»npm error Missing script: \"x\"\nnpm error To see a list of scripts, run:"},
@@ -90,6 +91,7 @@ func TestPasses(t *testing.T) {
 		{Command: "npx eslint . | tail", Output: "  1:1  warning  Unexpected console  no-console\n✖ 1 problem (0 errors, 1 warning)"},
 		{Command: "make | tail", Output: "a.c:1:5: warning: unused variable [-Wunused]\nmake: Nothing to be done for 'all'."},
 		{Command: "mvn test | tail", Output: "[ERROR] logged by a test\nTests run: 4, Failures: 0, Errors: 0\n[INFO] BUILD SUCCESS"},
+		{Command: "bun test | tail", Output: "error: logged by a test\n 3 pass\n 0 fail"},
 		{Command: "golangci-lint run | tail", Output: "0 issues."},
 		{Command: "ruff check --fix | tail", Output: "Found 2 errors (2 fixed, 0 remaining)."},
 		{Command: "pytest | tail", Output: "3 passed, 1 xfailed in 0.1s"},
@@ -123,6 +125,7 @@ func TestErrors(t *testing.T) {
 		{Run{Command: "tool", Output: "Error: /app/a and /src/app/b with token=abc123def", Root: "/app"}, []string{"Error: a and /src/app/b with token=[REDACTED]"}},
 		{Run{Command: "tool", Output: "one\nit went wrong\n\n"}, []string{"it went wrong"}},
 		{Run{Command: "cat .env && false", Output: "A=1\nB=2\nC=3\nD=4\nE=5"}, nil},
+		{Run{Command: "tool", Output: "1\n2\n3\n4\nCleaning up the workspace"}, nil},
 		{Run{Command: "cat .env && false", Output: "A=1"}, nil},
 		{Run{Command: "make && grep x a", Output: "make: *** [a] Error 1"}, []string{"make: *** [a] Error 1"}},
 	} {

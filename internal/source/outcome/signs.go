@@ -25,8 +25,8 @@ func (r *reading) recognise(line string, indented bool, command string) (sign, b
 		return sign{class: summary, proof: certain, text: line}, true
 	case isException(line) && !indented:
 		return sign{class: message, proof: unlessPassed, text: line}, true
-	case StartsWith(line, "ok ", "PASS", "--- PASS", "=== RUN", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "✓", "✔"),
-		line == "OK", len(line) < 100 && Mentions(line, " passed", " passing", " 0 failures"):
+	case StartsWith(line, "ok ", "PASS", "--- PASS", "=== RUN", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "✓", "✔", "(pass)"),
+		line == "OK", line == "0 fail", len(line) < 100 && Mentions(line, " passed", " passing", " 0 failures"):
 		r.passed = true
 	}
 	return sign{}, false
@@ -45,6 +45,8 @@ var starts = [...]start{
 	{"FAIL\t", summary, certain, false}, {"FAILED ", failedTest, certain, false}, {"FAILED (", summary, certain, false},
 	{"FAILURE: ", summary, certain, false}, {"FAILURES!", summary, certain, false}, {"Failed!", summary, certain, false},
 	{"Failed to compile", summary, certain, false}, {"not ok ", failedTest, certain, false}, {"rspec ./", failedTest, certain, false},
+	{"(fail) ", failedTest, certain, false}, {"✘ ", failedTest, certain, true}, {"FAILED: ", summary, certain, false},
+	{`error: script "`, summary, certain, false}, {`error: "`, summary, unlessPassed, false}, {"error: Recipe ", summary, certain, false},
 	{"test result: FAILED", summary, certain, false}, {"panic: ", message, unlessPassed, false}, {"thread '", message, never, false},
 	{"BUILD FAILED", summary, certain, false}, {"** BUILD FAILED", summary, certain, false}, {"** TEST FAILED", summary, certain, false},
 	{"Build FAILED", summary, certain, false}, {"[INFO] BUILD FAILURE", summary, certain, false}, {"[ERROR] ", message, unlessPassed, false},
@@ -159,7 +161,7 @@ func countsFailures(line string) bool {
 		return false
 	}
 	line = strings.TrimLeft(line, "=✖ℹ# ")
-	if number(line) == "" && !StartsWith(line, "Test", "Found ", "Ran ", "Executed ", "Summary", "fail ") {
+	if number(line) == "" && !StartsWith(line, "Test", "Found ", "Ran ", "Executed ", "Summary", "Lint: ", "fail ") {
 		return false
 	}
 	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,.;()|", r) })

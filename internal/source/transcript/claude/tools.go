@@ -95,7 +95,8 @@ func failed(s *session.Session, c *session.Call, text string, denied bool) {
 		"This command requires approval", "This Bash command contains multiple operations", "PreToolUse:", "Hook PreToolUse"):
 		_, reason, _ := strings.Cut(text, "the user said:")
 		s.End(c, event.Refused, reason)
-	case outcome.StartsWith(text, "Sibling tool call errored", "Cancelled", "Interrupted", "[Request interrupted", "InputValidationError", "Blocked:"),
+	case outcome.StartsWith(text, "Sibling tool call errored", "Cancelled", "Interrupted", "[Request interrupted",
+		"InputValidationError", "Blocked:", "Tool permission request failed"),
 		strings.Contains(text[:min(len(text), 100)], "\n[Request interrupted"):
 		s.End(c, event.Cancelled, "")
 	case c.Event.Kind == event.Command:
