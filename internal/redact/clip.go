@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // lookahead is how far past a cut Clip reads, so that a secret that the cut
 // runs through is still seen whole.
@@ -11,7 +14,10 @@ const lookahead = 4 << 10
 func Clip(text string, limit int) string {
 	const more = "…"
 	head := ahead(text, 0, limit+lookahead)
-	masked := strings.ToValidUTF8(String(head), "\uFFFD")
+	masked := String(head)
+	if !utf8.ValidString(masked) { // much quicker than ToValidUTF8 at finding nothing
+		masked = strings.ToValidUTF8(masked, "\uFFFD")
+	}
 	if len(masked) <= limit && len(head) == len(text) {
 		return strings.Clone(masked) // it may be a small part of a large text
 	}

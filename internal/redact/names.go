@@ -14,7 +14,10 @@ const (
 
 // classify judges the name of a variable, flag, field or header.
 func classify(name string) strength {
-	name = strings.TrimRight(strings.TrimLeft(name, "-_"), "-_0123456789")
+	name = name[skip(name, 0, func(c byte) bool { return c == '-' || c == '_' }):]
+	for name != "" && !isLetter(name[len(name)-1]) {
+		name = name[:len(name)-1]
+	}
 	if len(name) < 2 {
 		return harmless
 	}

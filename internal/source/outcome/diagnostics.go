@@ -13,13 +13,13 @@ func located(line string, indented bool) (sign, bool) {
 	if isRuleCode(first) && rest != "" { // ruff, which gives the place on the next line
 		return sign{class: lint, text: line, key: first}, true
 	}
-	if strings.Contains(rest, "━") && StartsWith(rest, "lint/", "assist/") { // biome
+	if StartsWith(rest, "lint/", "assist/") && strings.Contains(rest, "━") { // biome
 		rule, _, _ := strings.Cut(rest, " ")
 		return sign{class: lint, text: first + ": (" + rule + ")", key: rule}, true
 	}
-	if rule, n, _ := strings.Cut(rest, ": "); first == "*" && isCount(n) && !strings.Contains(rule, " ") && rule != "typecheck" {
-		// golangci-lint's tally, which is all that a tail may show of a rule.
-		return sign{class: lint, text: n + " found (" + rule + ")", key: rule}, true
+	if first == "*" { // golangci-lint's tally, which is all that a tail may show of a rule
+		rule, n, _ := strings.Cut(rest, ": ")
+		return sign{class: lint, text: n + " found (" + rule + ")", key: rule}, isCount(n) && !strings.Contains(rule, " ") && rule != "typecheck"
 	}
 	if first == "vet:" || first == "[ERROR]" {
 		first, rest, _ = strings.Cut(rest, " ")
@@ -47,6 +47,9 @@ func located(line string, indented bool) (sign, bool) {
 // place counts the numbers of "a.go:1:2:", "a.ts(1,2):" or "A.java:[1,2]", and
 // is 0 for any other word.
 func place(word string) int {
+	if word == "" || isLetter(word[len(word)-1]) {
+		return 0
+	}
 	end := strings.IndexAny(word, ":(")
 	if end <= 0 || !strings.Contains(word[:end], ".") || strings.Trim(word[:end], "0123456789.") == "" {
 		return 0
@@ -87,8 +90,11 @@ func ruleOf(text string) string {
 
 // isRuleCode recognises F401, PLR0913 and their like.
 func isRuleCode(word string) bool {
-	digits := strings.TrimLeft(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
-	letters := len(word) - len(digits)
+	letters := 0
+	for letters < len(word) && word[letters]-'A' < 26 {
+		letters++
+	}
+	digits := word[letters:]
 	return letters >= 1 && letters <= 5 && len(digits) >= 3 && len(digits) <= 4 && number(digits) == digits
 }
 

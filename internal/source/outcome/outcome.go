@@ -51,12 +51,15 @@ func Judge(run Run) Verdict {
 	switch {
 	case run.Exit == interrupted:
 		return Verdict{Outcome: event.Cancelled}
-	case run.Exit == 0 && !strings.ContainsAny(strings.ReplaceAll(run.Command, "&&", ""), "|;\n"):
-		return Verdict{Outcome: event.Passed} // nothing could have hidden a status
+	case run.Exit == 0 && Plain(run.Command):
+		return Verdict{Outcome: event.Passed}
+	}
+	if only, _ := onlyPrints(run.Command); only {
+		run.Output = glance(run.Output)
 	}
 	failed := run.Exit > 0 && run.Exit != brokenPipe
 	found := read(run, failed)
-	if !failed && len(found.signs) == 0 {
+	if !failed && !found.suggestsFailure() {
 		return Verdict{Outcome: event.Passed}
 	}
 	steps := shell.Parse(run.Command)
@@ -136,6 +139,10 @@ func (r *reading) proves(run Run, steps []shell.Step) bool {
 		!slices.ContainsFunc(steps, func(s shell.Step) bool { return s.Role != shell.Look }) {
 		return false
 	}
+	return r.suggestsFailure()
+}
+
+func (r *reading) suggestsFailure() bool {
 	return slices.ContainsFunc(r.signs, func(s sign) bool {
 		return s.proof == certain || s.proof == unlessPassed && !r.passed
 	})

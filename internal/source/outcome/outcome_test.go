@@ -84,6 +84,14 @@ func TestShowingAFailureIsNone(t *testing.T) {
 	}
 }
 
+func TestMissingFileAmidLongOutput(t *testing.T) {
+	text := strings.Repeat("cat: example: No such file or directory, says the manual\nerror: x\n", 5) + strings.Repeat("text\n", 500)
+	got := Judge(Run{Command: "cd docs; cat a 'b|c' d | nl", Output: text + "cat: b|c: No such file or directory\n" + text})
+	if got.Outcome != event.Failed || !slices.Equal(got.Missing, []string{"docs/b|c"}) {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestPasses(t *testing.T) {
 	for _, run := range []Run{
 		{Command: "go test -v | tail", Output: "=== RUN   TestX\nError: permission denied\n--- PASS: TestX\nok  \ta"},

@@ -108,7 +108,7 @@ func (r *reading) add(s sign) {
 
 // clean removes colours, overwritten progress and the labels of task runners.
 func clean(line string) (text string, indented bool) {
-	for {
+	for strings.IndexByte(line, '\x1b') >= 0 {
 		before, after, found := strings.Cut(line, "\x1b[")
 		if !found {
 			break
@@ -116,8 +116,12 @@ func clean(line string) (text string, indented bool) {
 		after = strings.TrimLeft(after, "0123456789;?")
 		line = before + after[min(1, len(after)):]
 	}
-	line = strings.TrimRight(line, " \t\r\n")
-	line = line[strings.LastIndexByte(line, '\r')+1:]
+	for line != "" && line[len(line)-1] <= ' ' {
+		line = line[:len(line)-1]
+	}
+	if strings.Contains(line, "\r") {
+		line = line[strings.LastIndexByte(line, '\r')+1:]
+	}
 	label, rest, _ := strings.Cut(line, " ")
 	switch {
 	case rest == "" || len(label) < 3:
@@ -127,7 +131,7 @@ func clean(line string) (text string, indented bool) {
 		label[0] != '(' && !strings.ContainsAny(label[len(label)-2:], "0123456789") && !strings.Contains(label, "::"): // turbo
 		line = rest
 	}
-	text = strings.TrimLeft(line, " \t")
+	text = strings.TrimSpace(line)
 	return text, len(text) < len(line)
 }
 

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // recognise says what a line is, by how it starts and ends.
@@ -23,10 +24,10 @@ func (r *reading) recognise(line string, indented bool, command string) (sign, b
 	switch {
 	case countsFailures(line):
 		return sign{class: summary, proof: certain, text: line}, true
-	case isException(line) && !indented:
+	case !indented && isException(line):
 		return sign{class: message, proof: unlessPassed, text: line}, true
 	case StartsWith(line, "ok ", "PASS", "--- PASS", "=== RUN", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "✓", "✔", "(pass)"),
-		line == "OK", line == "0 fail", len(line) < 100 && Mentions(line, " passed", " passing", " 0 failures"):
+		line == "OK", line == "0 fail", len(line) < 100 && strings.IndexByte("=T0123456789", line[0]) >= 0 && Mentions(line, " passed", " passing", " 0 failures"):
 		r.passed = true
 	}
 	return sign{}, false
@@ -69,9 +70,17 @@ var starts = [...]start{
 	{"Would reformat: ", message, certain, false}, {"Diff in ", message, certain, false}, {"husky - ", summary, never, false},
 }
 
+var startsByInitial = sync.OnceValue(func() *[256][]start {
+	var index [256][]start
+	for _, s := range starts {
+		index[s.prefix[0]] = append(index[s.prefix[0]], s)
+	}
+	return &index
+})
+
 func byStart(line string, indented bool) (class, proof, bool) {
-	for i := range starts {
-		if s := &starts[i]; s.prefix[0] == line[0] && (s.nested || !indented) && strings.HasPrefix(line, s.prefix) {
+	for _, s := range startsByInitial()[line[0]] {
+		if (s.nested || !indented) && strings.HasPrefix(line, s.prefix) {
 			return s.class, s.proof, true
 		}
 	}
@@ -120,51 +129,21 @@ func isProgramOf(name, command string) bool {
 	}
 }
 
-// causes lie outside the code under work, and so tend to come back.
-var causes = [...]string{
-	"command not found", "not recognized as", "executable file not found", "bad interpreter", "could not determine executable",
-	"permission denied", "operation not permitted", "read-only file system", "access denied", "eacces", "eperm", "sandbox denied",
-	"could not resolve", "couldn't resolve host", "no such host", "name resolution", "network is unreachable", "connection refused",
-	"failed to connect", "error connecting to", "enotfound", "econnrefused", "eai_again", "certificate verify failed",
-	"address already in use", "eaddrinuse", "no space left", "too many open files", "out of memory", "index.lock",
-	"no module named", "cannot find module", "module not found", "cannot find package", "no required module", "missing go.sum",
-	"cannot find main module", "go.mod file not found", "updates to go.mod needed", "cannot load such file", "externally-managed",
-	"missing script", "no rule to make target", "no such command", "unknown command", "no task ", "not a git repository",
-	"unknown flag", "unknown shorthand", "unknown option", "unknown argument", "unrecognized option", "unrecognized argument",
-	"invalid option", "illegal option", "unexpected argument", "no such option", "provided but not defined",
-	"does not match go tool version", "requires go >=", "requires rustc", "requires a different python", "unsupported engine",
-	"unsupported class file", "compiled against a different",
-	"build constraints exclude", "is not installed", "not trusted", "is not set", "unable to locate a java",
-}
-
-func namesCause(line string, indented bool) bool {
-	if len(line) < 12 || strings.HasPrefix(line, "warning") || strings.HasPrefix(line, "hint:") {
-		return false
-	}
-	lower := strings.ToLower(line)
-	if strings.HasSuffix(lower, `")`) || strings.HasSuffix(lower, "{") || StartsWith(lower, "//", "===", "---", "✓", "+", "> ") {
-		return false // source code, or the name of a test
-	}
-	for _, cause := range causes {
-		// The codes of errno are words only in capitals: "eperm" is also in "filePermission".
-		if strings.Contains(lower, cause) && (cause[0] != 'e' || len(cause) > 6 || strings.Contains(line, strings.ToUpper(cause))) {
-			return true
-		}
-	}
-	return !indented && (Mentions(lower, "no such file or directory", "is a directory") || strings.HasSuffix(lower, ": not found"))
-}
-
 // countsFailures recognises tallies: "2 failed, 5 passed", "Found 3 errors.",
 // "Tests run: 4, Failures: 1", "✖ 2 problems (1 error, 1 warning)".
 func countsFailures(line string) bool {
 	if len(line) > 160 || strings.HasSuffix(line, " 0 remaining).") {
 		return false
 	}
-	line = strings.TrimLeft(line, "=✖ℹ# ")
+	if c := line[0]; c == '=' || c == '#' || c == "✖"[0] {
+		line = strings.TrimLeft(line, "=✖ℹ# ")
+	}
 	if number(line) == "" && !StartsWith(line, "Test", "Found ", "Ran ", "Executed ", "Summary", "Lint: ", "fail ") {
 		return false
 	}
-	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,.;()|", r) })
+	words := strings.FieldsFunc(line, func(r rune) bool {
+		return r <= ' ' || r == ',' || r == '.' || r == ';' || r == '(' || r == ')' || r == '|'
+	})
 	for i := 1; i < len(words); i++ {
 		switch previous, word := words[i-1], words[i]; {
 		case isCount(word) && (previous == "Failures:" || previous == "Errors:" || previous == "fail"):

@@ -152,7 +152,7 @@ func (r *reader) take(rec record) {
 	case rec.huge:
 		r.huge++
 	case len(rec.text) == 0:
-	case r.staysOutside(rec.text):
+	case r.format.Skim != nil && r.format.Skim(&r.session, rec.text), r.staysOutside(rec.text):
 		r.records++
 	default:
 		parser := &r.lines.parser

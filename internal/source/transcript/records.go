@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fastjson"
@@ -14,13 +15,13 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// The limits of one record. Real ones reach 1.5 MB, or a few more with images.
+// The limits of one record. Real ones reach 1.5 MB without their images.
 const (
-	maxLine   = 16 << 20
+	maxLine   = 8 << 20
 	maxValues = 200_000
 )
 
-const bufferSize = 256 << 10
+const bufferSize = 128 << 10
 
 // record is one piece of a file. Its text is valid until the next is read.
 type record struct {
@@ -31,7 +32,7 @@ type record struct {
 
 func newRecord(text []byte, size int64) record {
 	// The parser needs some 100 bytes a value, and commas bound their number.
-	if size > maxLine || len(text) > 2*maxValues && bytes.Count(text, []byte(",")) > maxValues {
+	if len(text) > maxLine || len(text) > 2*maxValues && bytes.Count(text, []byte(",")) > maxValues {
 		return record{size: size, huge: true}
 	}
 	return record{text: bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF"))), size: size}
@@ -74,38 +75,44 @@ func (l *lineReader) all(source io.Reader) iter.Seq2[record, error] {
 }
 
 func (l *lineReader) next() (record, error) {
-	line, err := l.buffered.ReadSlice('\n')
-	size := int64(len(line))
-	if errors.Is(err, bufio.ErrBufferFull) {
-		if l.long == nil {
-			l.long = make([]byte, 0, maxLine) // only the pages that are written take memory
-		}
-		l.long = append(l.long[:0], line...)
-		for errors.Is(err, bufio.ErrBufferFull) {
-			line, err = l.buffered.ReadSlice('\n')
-			if size += int64(len(line)); size <= maxLine {
-				l.long = append(l.long, line...)
-			}
-		}
-		line = l.long
+	piece, err := l.buffered.ReadSlice('\n')
+	size := int64(len(piece))
+	if !errors.Is(err, bufio.ErrBufferFull) {
+		return newRecord(piece, size), err
 	}
-	return newRecord(line, size), err
+	l.long = append(l.long[:0], piece...)
+	for inBlob := false; errors.Is(err, bufio.ErrBufferFull); size += int64(len(piece)) {
+		piece, err = l.buffered.ReadSlice('\n')
+		// The middle of an image in base64 can go, and the line is still JSON.
+		blob := len(piece) == bufferSize && bytes.IndexByte(piece, '"') < 0 && bytes.IndexByte(piece, '\\') < 0 && bytes.IndexByte(piece, ',') < 0
+		if len(l.long) <= maxLine && (!blob || !inBlob) {
+			if len(l.long)+len(piece) > cap(l.long) { // append would grow in small steps, each one garbage
+				l.long = slices.Grow(l.long, min(3*len(l.long), maxLine+bufferSize-len(l.long)))
+			}
+			l.long = append(l.long, piece...)
+		}
+		inBlob = blob
+	}
+	return newRecord(l.long, size), err
 }
+
+// maxMessage is how far a document is read for the end of one message.
+const maxMessage = 2 * maxLine
 
 // documentRecords streams a transcript that is one JSON object as if it were
 // lines: each of its members as an object, and each of its messages.
 func documentRecords(source io.Reader) iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
-		limited := &io.LimitedReader{R: transform.NewReader(source, unicode.BOMOverride(transform.Nop)), N: maxLine}
+		limited := &io.LimitedReader{R: transform.NewReader(source, unicode.BOMOverride(transform.Nop)), N: maxMessage}
 		dec := jsontext.NewDecoder(limited, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 		err := members(dec, func(text []byte) bool {
-			limited.N = maxLine
+			limited.N = maxMessage
 			return yield(newRecord(text, int64(len(text))), nil)
 		})
 		switch {
 		case err == nil:
 		case limited.N == 0:
-			yield(record{}, fmt.Errorf("read up to a message of over %d MiB", maxLine>>20))
+			yield(record{}, fmt.Errorf("read up to a message of over %d MiB", maxMessage>>20))
 		default:
 			yield(record{}, fmt.Errorf("read up to byte %d, where it stops being a JSON object", dec.InputOffset()))
 		}

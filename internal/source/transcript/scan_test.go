@@ -133,7 +133,7 @@ func TestBadFilesStopNoOther(t *testing.T) {
 	m := newMachine(t, app)
 	m.write(claudeDir+"a.jsonl", "\xff\xfe{\x00}\x00\n\x00")
 	m.write(claudeDir+"b.jsonl", "no JSON\n")
-	m.write(claudeDir+"c.jsonl", typed("1", "before"), typed("2", strings.Repeat("x", maxLine)),
+	m.write(claudeDir+"c.jsonl", typed("1", "before"), typed("2", strings.Repeat("x\n", maxLine/3)),
 		"["+strings.Repeat("0,", 2*maxValues)+"0]\n", typed("3", "after"))
 	m.write(codexDir+"d.jsonl.zst", "not compressed")
 	m.write(geminiDir+"e.json", `{"messages":[{"id":`)
@@ -149,6 +149,15 @@ func TestBadFilesStopNoOther(t *testing.T) {
 	if m.sink.commits != 1 {
 		t.Errorf("%d commits: bad files were read again", m.sink.commits)
 	}
+}
+
+func TestImagesDoNotCountTowardsTheLimit(t *testing.T) {
+	m := newMachine(t, app)
+	image := `{"type":"image","source":{"data":"` + strings.Repeat("iVBO", maxLine/3) + `"}}`
+	m.write(log, claudeRecord("user", "1", "["+image+`,{"type":"text","text":"look"}]`, ""))
+	m.expect(app, "prompt look")
+	m.append(log, typed("2", "next"))
+	m.expect(app, "prompt look", "prompt next")
 }
 
 func TestLongFileIsCommittedInBatchesAndResumes(t *testing.T) {

@@ -19,7 +19,7 @@ func responseItem(s *session.Session, payload *fastjson.Value) {
 	switch string(payload.GetStringBytes("type")) {
 	case "function_call":
 		// Arguments that do not parse were refused by Codex as well.
-		if args, err := fastjson.ParseBytes(payload.GetStringBytes("arguments")); err == nil {
+		if args, err := s.Nested.ParseBytes(payload.GetStringBytes("arguments")); err == nil {
 			functionCall(s, id(), session.String(payload, "namespace"), session.String(payload, "name"), args)
 		}
 	case "local_shell_call":

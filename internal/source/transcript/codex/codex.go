@@ -26,6 +26,7 @@ func Format() session.Format {
 		},
 		Holds:   func(rel string) bool { return strings.HasSuffix(strings.TrimSuffix(rel, ".zst"), ".jsonl") },
 		DirKeys: []string{"cwd", "workdir"},
+		Skim:    skim,
 		Read:    read,
 	}
 }

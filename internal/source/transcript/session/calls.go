@@ -203,8 +203,11 @@ func (s *Session) Ran(c *Call, exit int, output string) {
 
 // Runs notes the first output of a command that goes on as a job.
 func (s *Session) Runs(c *Call, job, output string) {
-	if c != nil {
-		c.Job, c.Event.Errors = job, s.judge(c, outcome.NoExit, output).Errors
+	if c == nil {
+		return
+	}
+	if c.Job = job; output != "" {
+		c.Event.Errors = s.judge(c, outcome.NoExit, output).Errors
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -27,6 +28,9 @@ type Format struct {
 	Holds func(rel string) bool
 	// DirKeys are the keys under which a record can name a working folder.
 	DirKeys []string
+	// Skim, if set, deals with the lines whose start says enough, and reports
+	// whether this was one.
+	Skim func(s *Session, line []byte) bool
 	// Open, if set, is called before a file is read from its start.
 	Open func(s *Session, root, rel string)
 	// Read takes in one record.
@@ -63,6 +67,9 @@ type Session struct {
 
 	Time      time.Time // of the current record
 	Sidechain bool      // the current record is a subagent's
+
+	// Nested parses JSON that a record holds as a string.
+	Nested fastjson.Parser
 
 	located string // the folder that site is for
 	site    Site
@@ -147,6 +154,9 @@ func (s *Session) emit(site Site, e event.Event) {
 			s.retract(outer.Project.ID, e.ID)
 		}
 	}
+	if events := s.Batch.Events[site.Project]; len(events) > 0 && len(events) == cap(events) {
+		s.Batch.Events[site.Project] = slices.Grow(events, len(events)) // fewer copies than append makes
+	}
 	s.Batch.Add(site.Project, e)
 }
 
@@ -163,8 +173,16 @@ func Key(parts ...string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// String returns the string at a path of keys, or "".
-func String(v *fastjson.Value, keys ...string) string { return string(v.GetStringBytes(keys...)) }
+// String returns the string at a path of keys, or "". One of over a MiB loses
+// its middle, as nothing is kept or judged but the start and the end.
+func String(v *fastjson.Value, keys ...string) string {
+	const half = 512 << 10
+	text := v.GetStringBytes(keys...)
+	if len(text) > 2*half {
+		return string(text[:half]) + "\n" + string(text[len(text)-half:])
+	}
+	return string(text)
+}
 
 // Text returns content that is a string, or a list of parts with text.
 func Text(content *fastjson.Value) string {
