@@ -60,7 +60,7 @@ func (a *app) printSync(r engine.SyncResult) {
 			a.printf("Stale: %s cites %s, not found in the project.\n", a.short(stale.File), gone)
 		}
 	}
-	if len(r.Legacy) > 0 && r.Changed {
+	if len(r.Legacy) > 0 {
 		a.printf("`brainsyncd sync --migrate` would fold %s into STATUS.md.\n", strings.Join(r.Legacy, " and "))
 	}
 	if r.Nudge != "" {

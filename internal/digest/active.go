@@ -41,7 +41,7 @@ func (b *builder) asked() *Work {
 			continue
 		}
 		w := &Work{
-			Text: text, Basis: Asked, Time: at, Touched: s.End, Agent: s.Agent, Session: s.ID,
+			Text: text, Opening: s.opening(at), Basis: Asked, Time: at, Touched: s.End, Agent: s.Agent, Session: s.ID,
 			Branch: b.sideBranch(s.Branch), Files: s.Files, Check: s.Check,
 		}
 		if s.plan != nil && !s.plan.Time.Before(at) {

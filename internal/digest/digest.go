@@ -66,6 +66,7 @@ const (
 type Work struct {
 	Text    string       `json:"text"`
 	Why     string       `json:"why,omitempty"`
+	Opening string       `json:"opening,omitempty"` // the session's first request, if Text is a later one
 	Basis   Basis        `json:"basis"`
 	Time    time.Time    `json:"time"`    // when it was asked, noted or committed
 	Touched time.Time    `json:"touched"` // when it was last worked on

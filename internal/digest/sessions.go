@@ -135,6 +135,16 @@ func (s *session) request() (text string, at time.Time, g grade) {
 	return text, at, g
 }
 
+// opening is the first request before a later one, which often makes sense only after it.
+func (s *session) opening(before time.Time) string {
+	for _, p := range s.prompts {
+		if text, g := readRequest(p.Summary); g >= question && p.Time.Before(before) {
+			return text
+		}
+	}
+	return ""
+}
+
 // lastCheck prefers a failure that no later run has put right to a later success of another kind.
 func (s *session) lastCheck() *Check {
 	var last *Check

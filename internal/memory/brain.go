@@ -118,7 +118,11 @@ func (p *planner) active() []string {
 	if len(w.Steps) > 1 {
 		then = "Steps after it: " + markdown.Clip(strings.Join(w.Steps[1:], "; "), maxLine)
 	}
-	return []string{p.task(w), strings.Join(where, " "), then, lastCheck(w)}
+	opening := ""
+	if _, published := p.inTree(); w.Opening != "" && w.Opening != w.Text && !published {
+		opening = fmt.Sprintf(`The session began with: "%s"`, w.Opening)
+	}
+	return []string{p.task(w), opening, strings.Join(where, " "), then, lastCheck(w)}
 }
 
 func (p *planner) task(w *digest.Work) string {

@@ -29,9 +29,6 @@ type link struct {
 
 func (l link) String() string {
 	title := markdown.Escape(strings.NewReplacer("[", "(", "]", ")", "`", "").Replace(l.title))
-	if l.hook == l.title {
-		l.hook = strings.SplitN(l.file, "_", 2)[0] + " note"
-	}
 	return fmt.Sprintf("- [%s](%s): %s\n", title, l.file, markdown.Escape(l.hook))
 }
 
@@ -76,7 +73,7 @@ func (p *planner) planIndex() {
 			}
 			insert := afterLastEntry
 			if l.first {
-				insert = onTop(!present && room.take(1) || present && room.lines > 0)
+				insert = func(text string) writer.Spot { return onTop(text, room.lines > 0 && room.bytes > 2) }
 			}
 			// The index is rebuilt with the file, but a line that someone removes from it stays out.
 			edits = append(edits, p.edit(IndexFile, writer.Part{Key: l.file, Text: line, Insert: insert, Create: true, Seed: indexSeed, Main: true}))
@@ -124,23 +121,21 @@ func displaced(above string) bool {
 
 // onTop places a line below the front matter and the title. With a line to
 // spare, a blank one keeps text that follows from running into ours.
-func onTop(spare bool) func(string) writer.Spot {
-	return func(text string) writer.Spot {
-		titled := false
-		for line := range markdown.Lines(text) {
-			level, _ := markdown.Heading(line.Text)
-			switch {
-			case line.Kind == markdown.FrontMatter || line.Blank() || strings.HasPrefix(line.Text, "- [Brain](brain.md)"):
-			case level == 1 && !titled:
-				titled = true
-			case spare && !strings.HasPrefix(line.Text, "- "):
-				return writer.Spot{At: line.Start, After: "\n"}
-			default:
-				return writer.Spot{At: line.Start}
-			}
+func onTop(text string, spare bool) writer.Spot {
+	titled := false
+	for line := range markdown.Lines(text) {
+		level, _ := markdown.Heading(line.Text)
+		switch {
+		case line.Kind == markdown.FrontMatter || line.Blank() || strings.HasPrefix(line.Text, "- [Brain](brain.md)"):
+		case level == 1 && !titled:
+			titled = true
+		case spare && !strings.HasPrefix(line.Text, "- "):
+			return writer.Spot{At: line.Start, After: "\n"}
+		default:
+			return writer.Spot{At: line.Start}
 		}
-		return writer.Spot{At: len(text)}
 	}
+	return writer.Spot{At: len(text)}
 }
 
 // afterLastEntry ends the first list of entries, with their wrapped lines.

@@ -21,14 +21,21 @@ const (
 
 // typed is one memory file.
 type typed struct {
-	source                  string // the id of a note, or lessonPrefix and the key of a finding
-	kind                    notes.Kind
-	slug, title, hook, body string
+	source                       string // the id of a note, or lessonPrefix and the key of a finding
+	kind                         notes.Kind
+	slug, title, hook, why, body string
+}
+
+// link does not say twice what a short title says in full.
+func (m typed) link(name string) link {
+	if m.hook == m.title {
+		m.hook = cmp.Or(m.why, string(m.kind)+" note")
+	}
+	return link{title: m.title, file: name, hook: m.hook}
 }
 
 type frontMatter struct {
-	Description string
-	Metadata    struct{ Brainsyncd string }
+	Metadata struct{ Brainsyncd string }
 }
 
 func (p *planner) render(m typed, name string) string {
@@ -51,7 +58,7 @@ func body(lead, why, how string) string {
 func fromNote(n notes.Note) typed {
 	return typed{
 		source: n.ID, kind: n.Kind, slug: shortSlug(n.Text), title: markdown.Clip(n.Text, 60), hook: markdown.Clip(n.Text, 150),
-		body: body(markdown.Escape(n.Text), n.Why, n.How),
+		why: markdown.Clip(n.Why, 100), body: body(markdown.Escape(n.Text), n.Why, n.How),
 	}
 }
 
@@ -68,11 +75,14 @@ func fromLesson(f finding.Finding) typed {
 		m.kind = notes.Feedback
 	}
 	lead := markdown.Escape(f.Action)
-	for i, pitfall := range f.Pitfalls[:min(len(f.Pitfalls), maxPitfalls)] {
-		if i == 0 {
+	for _, pitfall := range f.Pitfalls[:min(len(f.Pitfalls), maxPitfalls)] {
+		if pitfall.Remedy == "" || strings.Contains(f.Action, pitfall.Remedy) {
+			continue
+		}
+		if !strings.Contains(lead, "\n") {
 			lead += "\n"
 		}
-		lead += "\n- " + markdown.Escape(strings.TrimSuffix(pitfall.Problem+": "+pitfall.Remedy, ": "))
+		lead += "\n- " + markdown.Escape(pitfall.Problem+": "+pitfall.Remedy)
 	}
 	how := "Do so without being asked."
 	if f.When != "" {
@@ -170,7 +180,7 @@ func (p *planner) write(m typed, sources map[string]string) {
 	p.Edits = append(p.Edits, edit)
 	switch p.state(edit) {
 	case writer.Absent, writer.Ours:
-		p.listed = append(p.listed, link{title: m.title, file: name, hook: m.hook})
+		p.listed = append(p.listed, m.link(name))
 	case writer.Edited, writer.Foreign:
 		p.report(name)
 		p.keepListed(name)
@@ -181,7 +191,7 @@ func (p *planner) write(m typed, sources map[string]string) {
 // freeName is "" for a memory that says again what another of ours does.
 func (p *planner) freeName(m typed) string {
 	name := fileName(m)
-	if slices.ContainsFunc(p.listed, func(l link) bool { return l.file == name && l.hook == m.hook }) {
+	if slices.ContainsFunc(p.listed, func(l link) bool { return l == m.link(name) }) {
 		return ""
 	}
 	_, taken := p.files[name]
