@@ -61,7 +61,7 @@ func (s *story) bot(name, message string, paths ...string) {
 }
 
 // merge lands a branch of commits, each given as "subject|path path".
-func (s *story) merge(message string, side ...string) *event.Event {
+func (s *story) merge(message string, side ...string) {
 	tip := s.Git.DefaultTip
 	var all []string
 	for _, spec := range side {
@@ -70,7 +70,6 @@ func (s *story) merge(message string, side ...string) *event.Event {
 	}
 	c := s.commit(message, all...)
 	c.Items = append(c.Items, tip)
-	return c
 }
 
 func (s *story) agent(kind event.Kind, summary string) *event.Event {

@@ -194,9 +194,9 @@ func foldRuns(all []landing) []landing {
 		return l.commit.Type == event.Replayed && len(l.commit.Items) == 1 && l.Ref == "" && !l.Routine && len(l.members) == 1
 	}
 	var folded []landing
-	for start, end := 0, 0; start < len(all); start = end {
-		l := all[start]
-		for end = start + 1; end < len(all) && replayed(all[start]) && replayed(all[end]) &&
+	for start := 0; start < len(all); {
+		l, end := all[start], start+1
+		for ; end < len(all) && replayed(all[start]) && replayed(all[end]) &&
 			all[end].commit.Author == l.commit.Author && all[end].Time.Sub(l.Time) <= 2*time.Second; end++ {
 			l.ID, l.Time, l.commit = all[end].ID, all[end].Time, all[end].commit
 			l.members = append(slices.Clip(l.members), l.commit)
@@ -205,7 +205,7 @@ func foldRuns(all []landing) []landing {
 			l.Title, l.sort = readTitle(lead(l.members).Summary)
 			l.count()
 		}
-		folded = append(folded, l)
+		folded, start = append(folded, l), end
 	}
 	return folded
 }

@@ -110,10 +110,10 @@ func (s *syncing) run() error {
 	if in.Trace = s.trace; s.migrate {
 		in = withoutFiles(in, projectdocs.Legacy(s.project.Root))
 	}
-	if s.SyncResult.Digest, err = digest.Build(in); err != nil {
+	if s.Digest, err = digest.Build(in); err != nil {
 		return err
 	}
-	if s.Mode == mode.Project && len(s.SyncResult.Digest.Sessions) > 0 {
+	if s.Mode == mode.Project && len(s.Digest.Sessions) > 0 {
 		s.findings, err = s.lessons(in.Git)
 		s.warn(err)
 	}
@@ -158,7 +158,7 @@ func withoutFiles(in digest.Input, files []string) digest.Input {
 }
 
 func (s *syncing) plan() error {
-	d := &s.SyncResult.Digest
+	d := &s.Digest
 	docs := projectdocs.Input{Project: s.project, Digest: d, Now: s.now, Home: s.paths.Home, Ledger: s.writer}
 	sending := dispatch.Input{Vault: s.vault(), Project: s.project, Digest: d, Now: s.now, States: s.writer.State}
 	switch s.Mode {
@@ -229,7 +229,7 @@ func (s *syncing) planMemory() {
 		return
 	}
 	plan, err := memory.Sync(memory.Input{
-		Project: s.project, Folder: folder, Digest: &s.SyncResult.Digest, Trace: s.trace, Now: s.now, Ledger: s.writer,
+		Project: s.project, Folder: folder, Digest: &s.Digest, Trace: s.trace, Now: s.now, Ledger: s.writer,
 		Findings: s.findings, Brain: s.outputs.Brain, Typed: s.outputs.Memory,
 	})
 	s.add(plan.Edits, err)

@@ -183,7 +183,7 @@ func (p *planner) assets() []string {
 			rest = append(rest, line)
 		}
 	}
-	files := append(first, rest...)
+	files := slices.Concat(first, rest)
 	if len(files) > maxFiles+1 {
 		files = append(files[:maxFiles], fmt.Sprintf("%d more uncommitted; see `git status`", len(files)-maxFiles))
 	}
