@@ -83,7 +83,8 @@ func (v Views) status(current string, _ bool) (string, error) {
 		}
 	}
 	for _, e := range v.Recorded {
-		if !present[e.ID] {
+		// The original would take bookkeeping for a pattern.
+		if !present[e.ID] && e.Source != event.Self {
 			records = append(records, timed{v.record(e), e.Time})
 		}
 	}

@@ -96,6 +96,11 @@ func (j *job) report(overrides settings.Overrides) (report.Report, error) {
 	if err != nil {
 		return report.Report{}, err
 	}
+	ledger, err := j.skillLedger()
+	if err != nil {
+		return report.Report{}, err
+	}
+	a.Findings = slices.DeleteFunc(slices.Clone(a.Findings), ledger.Refuses)
 	r := report.Report{Analysis: a, Output: s.Output, Location: j.now.Location()}
 	if !j.registered || j.project.Private {
 		return r, nil

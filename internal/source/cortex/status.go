@@ -74,13 +74,19 @@ func DecodeStatus(data []byte) (Status, error) {
 // ToEvents returns the event of each record, in order. That of a record
 // without a type or a readable time has no ID.
 func (s Status) ToEvents() []event.Event {
-	events, seen, types := make([]event.Event, len(s.Events)), ids{}, map[string]bool{}
+	events, seen, types := make([]event.Event, len(s.Events)), make(ids, len(s.Events)), map[string]bool{}
+	redacted := map[string][]byte{} // metadata repeats, and is the dearest part to redact
 	for i, r := range s.Events {
 		e, stamp := &events[i], text(r.Timestamp)
 		e.Source, e.Kind, e.Time = event.Cortex, event.Custom, parseTime(stamp)
 		e.Type, e.Summary = redact.String(text(r.Type)), redact.String(text(r.Description))
 		if len(r.Metadata) > len("{}") && r.Metadata.Kind() != 'n' {
-			e.Metadata = redact.JSON([]byte(r.Metadata))
+			if e.Metadata = redacted[string(r.Metadata)]; e.Metadata == nil {
+				e.Metadata = redact.JSON([]byte(r.Metadata))
+				if len(redacted) < 4096 {
+					redacted[string(r.Metadata)] = e.Metadata
+				}
+			}
 		}
 		// A skill can only have been made for a type that occurred before it ran.
 		pattern, isRun := strings.CutSuffix(e.Type, "_execution")

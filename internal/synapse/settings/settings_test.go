@@ -55,7 +55,7 @@ func TestEveryKeyIsRead(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const content = "{\r\n\"analysis\": {\"threshold\": 3}\r\n}"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(content)
-	for content, threshold := range map[string]int{content: 3, "\ufeff" + content: 3, utf16: 3, "": 5, " \n": 5, "{}": 5} {
+	for content, threshold := range map[string]int{content: 3, "\ufeff" + content: 3, utf16: 3, "": 5, "\r\n": 5, "{}": 5} {
 		want := Default()
 		want.Analysis.Threshold = threshold
 		if got, err := load(t, content, Overrides{}); err != nil || !reflect.DeepEqual(got, want) {

@@ -87,12 +87,15 @@ func (p *Plan) Settle(results []writer.Result) (Ledger, []Change) {
 			continue
 		}
 		undone[name] = true
-		if before := p.in.Ledger.index(name); before >= 0 {
+		changes = slices.DeleteFunc(changes, func(c Change) bool { return c.Name == name })
+		if s := &ledger.Skills[at]; result.Reason == writer.WasUndone && path.Base(result.Target.Path) == skillFile && !exists(p.in.Files, result.Target.Path) {
+			s.State, s.Ended, s.Files = Deleted, p.in.Now, nil
+			changes = append(changes, Change{p.in.Now, name, Verb(Deleted), "its making was undone"})
+		} else if before := p.in.Ledger.index(name); before >= 0 {
 			ledger.Skills[at] = p.in.Ledger.Skills[before]
 		} else {
 			ledger.Skills = slices.Delete(ledger.Skills, at, at+1)
 		}
-		changes = slices.DeleteFunc(changes, func(c Change) bool { return c.Name == name })
 		if result.Outcome == writer.Failed && ledger.lastChange(name) != Failed {
 			changes = append(changes, Change{p.in.Now, name, Failed, result.Target.Path + " could not be written"})
 		}

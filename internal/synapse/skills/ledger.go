@@ -36,6 +36,7 @@ type Skill struct {
 	Made  time.Time `json:"made,omitzero"`
 	Ended time.Time `json:"ended,omitzero"`
 	Asked bool      `json:"asked,omitempty"` // a person asked for it by name
+	Idle  bool      `json:"idle,omitempty"`  // it retired for want of use and evidence
 
 	// Finding is what the skill was last written from. It is replaced only when
 	// the advice changes, so that one more run of a command rewrites no file.

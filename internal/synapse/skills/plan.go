@@ -139,12 +139,15 @@ func (p *Plan) tend(s *Skill, f *finding.Finding) error {
 	}
 	why, err := p.whyRetire(*s, f)
 	if why != "" {
+		s.Idle = why == idle
 		p.end(s, Retired, why)
 	} else {
 		p.write(s)
 	}
 	return err
 }
+
+const idle = "no use or evidence for 30 days"
 
 func (p *Plan) whyRetire(s Skill, f *finding.Finding) (string, error) {
 	since := p.in.Now.AddDate(0, 0, -IdleDays)
@@ -161,7 +164,7 @@ func (p *Plan) whyRetire(s Skill, f *finding.Finding) (string, error) {
 	if err != nil || uses[s.Name].count() > 0 {
 		return "", err
 	}
-	return fmt.Sprintf("no use or evidence for %d days", IdleDays), nil
+	return idle, nil
 }
 
 // isDue reports whether a finding that has no skill calls for one.
@@ -172,7 +175,7 @@ func (p *Plan) isDue(f finding.Finding) bool {
 	}
 	return !slices.ContainsFunc(p.ledger.Skills, func(s Skill) bool {
 		news := f.Evidence.Last.After(s.Ended) || f.Kind == finding.Tasks && advice(f) != advice(s.Finding)
-		return s.resembles(f) && (s.State.InUse() || s.State == Retired && !news)
+		return s.resembles(f) && (s.State.InUse() || s.State == Retired && s.Idle && !news)
 	})
 }
 

@@ -34,7 +34,7 @@ func render(s Skill, folder string, options settings.SkillGeneration, home strin
 	if f.Kind != finding.Tasks && f.Kind != finding.Recorded { // their action is to make this skill
 		p.paragraph(p.advise(f.Action))
 	}
-	p.list("What was recorded", "", each(s.Recorded, p.prose))
+	p.list("What the latest of them hold", "", each(s.Recorded, p.prose))
 	p.list("Open tasks", "", each(f.Tasks, p.task))
 	p.list("Files", "", each(f.Paths, p.code))
 	p.list("Steps", "1.", each(f.Steps, p.step))
@@ -126,8 +126,12 @@ func (p *page) description(s Skill) string {
 		text += " (" + commands + ")"
 	}
 	text += "."
-	if f.When != "" {
-		text += " Use when " + strings.TrimRight(f.When, ". ") + "."
+	when := strings.TrimRight(f.When, ". ")
+	if f.Kind == finding.Recorded && len(f.Examples) > 0 {
+		when += ", such as: " + strings.TrimRight(f.Examples[0], ". ")
+	}
+	if when != "" {
+		text += " Use when " + when + "."
 	}
 	// Angle brackets fail the validation of an upload, and the rest is live in a skill.
 	text = strings.NewReplacer("<", "", ">", "", "`", "", "$", "", "@", "").Replace(p.general(text))

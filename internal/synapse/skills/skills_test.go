@@ -124,6 +124,8 @@ func TestASkillFollowsItsEvidenceAndRetires(t *testing.T) {
 	w.pass(60, "verify made")
 	w.Findings[0].CoveredBy = "AGENTS.md"
 	w.pass(61, "verify retired")
+	w.Findings[0].CoveredBy = "" // as on another branch
+	w.pass(62, "verify made")
 }
 
 func TestAnEditedSkillIsNeverTouched(t *testing.T) {
