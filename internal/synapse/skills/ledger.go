@@ -45,12 +45,12 @@ type Skill struct {
 	Evidence time.Time       `json:"evidence,omitzero"`  // the latest
 	Files    []File          `json:"files,omitempty"`
 
-	// FailedBefore counts the failures of the 30 days before the skill was made.
+	// Before counts the failures of up to 30 days before the skill was made.
 	// Failed counts all that were seen since, by day; Overlap of them, on the
 	// first of those days, came before it too.
-	FailedBefore int            `json:"failed_before,omitempty"`
-	Failed       map[string]int `json:"failed,omitempty"`
-	Overlap      int            `json:"overlap,omitempty"`
+	Before  Recurrence     `json:"before,omitzero"`
+	Failed  map[string]int `json:"failed,omitempty"`
+	Overlap int            `json:"overlap,omitempty"`
 }
 
 // File is one file of a skill.
@@ -140,11 +140,11 @@ func stepNames(f finding.Finding) map[string]bool {
 // start notes the failures that came before the skill.
 func (s *Skill) start(f finding.Finding, now time.Time) {
 	s.State, s.Made, s.Ended = Live, now, time.Time{}
-	s.FailedBefore, s.Failed, s.Overlap = 0, nil, 0
+	s.Before, s.Failed, s.Overlap = Recurrence{Days: min(IdleDays, daysBetween(f.Evidence.First, now))}, nil, 0
 	from, today := now.AddDate(0, 0, -IdleDays).Format(time.DateOnly), now.Format(time.DateOnly)
 	for _, day := range f.Failures.Daily {
 		if day.Date > from {
-			s.FailedBefore += day.Count
+			s.Before.Failures += day.Count
 		}
 		if day.Date == today {
 			s.Overlap = day.Count

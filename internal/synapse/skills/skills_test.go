@@ -195,6 +195,7 @@ func TestASkillThatCannotBeWrittenIsTriedAgain(t *testing.T) {
 
 func TestStandings(t *testing.T) {
 	w := newWorld(t, workflow("verify", "npm test"))
+	w.Findings[0].Evidence.First = day0.AddDate(0, -3, 0)
 	w.Findings[0].Failures.Daily = []finding.DayCount{{Date: "2025-12-01", Count: 50}, {Date: "2026-02-20", Count: 7}, {Date: "2026-03-01", Count: 2}}
 	w.pass(0, "verify made")
 	w.Findings[0].Failures.Daily = []finding.DayCount{{Date: "2026-03-01", Count: 3}, {Date: "2026-03-04", Count: 1}}

@@ -72,8 +72,8 @@ func (s Skill) standing(u uses, now time.Time) Standing {
 	if !s.Ended.IsZero() {
 		now = s.Ended
 	}
-	standing.Before = Recurrence{s.FailedBefore, IdleDays}
-	standing.After = Recurrence{-s.Overlap, 1 + int(max(0, now.Sub(s.Made).Hours()/24))}
+	standing.Before = s.Before
+	standing.After = Recurrence{-s.Overlap, daysBetween(s.Made, now)}
 	for _, n := range s.Failed {
 		standing.After.Failures += n
 	}
@@ -83,6 +83,9 @@ func (s Skill) standing(u uses, now time.Time) Standing {
 	}
 	return standing
 }
+
+// daysBetween counts a day that has begun as a whole one.
+func daysBetween(from, to time.Time) int { return 1 + int(max(0, to.Sub(from).Hours()/24)) }
 
 // uses gathers the signs of one skill's use. One use may leave three: the agent
 // loads the skill, calls its script, and the script records its run.
