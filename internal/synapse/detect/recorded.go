@@ -10,6 +10,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/source/cortex"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/tasks"
@@ -53,8 +54,7 @@ func (t *tally) evidence() finding.Evidence {
 // isBookkeeping reports whether a type records the doings of Cortex, Synapse or
 // a generated skill.
 func isBookkeeping(eventType string) bool {
-	return slices.Contains([]string{"", "session_traced", "skill_auto_generated", "skill_generated"}, eventType) ||
-		strings.HasSuffix(eventType, "_execution") && eventType != "test_execution"
+	return eventType == "" || cortex.IsBookkeeping(eventType, "")
 }
 
 func (h *History) readRecorded() error {
