@@ -23,11 +23,12 @@ const (
 	LoadAll               // binds every name of the module X
 	Lambda                // function Text; Args are Declares; Type is the result; X the receiver; Tags, Body, Doc, Verbs
 	Struct                // class Text; Args are its bases; Tags; Body holds Declares and Lambdas
-	Declare               // new variable, parameter or field Text = X; Type, Tags; Doc is a Go struct tag
+	Declare               // new variable, parameter or field Text = X; Type, Tags; Args are Pairs that take X apart; Doc is a Go struct tag
 	Assign                // Args[0] = X
 	Return                // X
-	Loop                  // Body, with Args bound to each item of X
+	Loop                  // Body, with Args[0] bound to each item of X; to each key and item if Text is "entries"
 	When                  // Body, unless X is a flag passed as false
+	Schema                // an SQL statement on table Text; Doc is what it does; Body holds columns; X is a new name
 )
 
 // Node is a piece of a sketch: a file cut down to the declarations and calls
@@ -140,3 +141,6 @@ func (n *Node) Walk(visit func(*Node) bool) {
 		}
 	}
 }
+
+// Verbs are the HTTP methods, in the order in which endpoints are listed.
+var Verbs = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT"}

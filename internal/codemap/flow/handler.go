@@ -1,0 +1,143 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+)
+
+// Handler is what serves a route.
+type Handler struct {
+	Function *Function
+	Class    *Class
+	Name     string   // of one that is not the project's
+	Guards   []string // the wrappers around it that check who calls
+	Wrappers []*Call
+}
+
+// Handler finds the function or class inside whatever wraps it.
+func (m *Machine) Handler(v Value) Handler { return handlerOf(v, 0) }
+
+func handlerOf(v Value, depth int) Handler {
+	var own Handler
+	var call *Call
+	switch v := v.(type) {
+	case *Function:
+		own.Function, call = v, v.from
+	case *Class:
+		own.Class = v
+	case *Object:
+		own.Class = v.Class
+	case *List:
+		if len(v.Items) > 0 && depth < 8 {
+			last := len(v.Items) - 1
+			own = handlerOf(v.Items[last], depth+1)
+			own.Guards = append(Guards(v.Items[:last]...), own.Guards...)
+		}
+	case *Foreign:
+		own.Name, call = v.Name, v.Call
+		if own.Class, _ = v.Of.(*Class); own.Class != nil {
+			own.Wrappers = []*Call{call}
+			return own
+		}
+	}
+	if call == nil || depth >= 8 {
+		return own
+	}
+	for _, arg := range slices.Backward(call.Args) {
+		if _, isValue := arg.(*Object); isValue {
+			continue
+		}
+		if inner := handlerOf(arg, depth+1); inner.Function != nil || inner.Class != nil || len(inner.Wrappers) > 0 {
+			inner.Guards = append(NamedGuards(call.Node.X), inner.Guards...)
+			inner.Wrappers = append(inner.Wrappers, call)
+			return inner
+		}
+	}
+	if call.callee != nil { // a function that makes the handler
+		own.Function = call.callee
+	}
+	return own
+}
+
+// Guards names those of the values that check who calls.
+func Guards(values ...Value) (names []string) { return guardsOf(values, 0) }
+
+func guardsOf(values []Value, depth int) (names []string) {
+	if depth > 4 {
+		return nil
+	}
+	for _, value := range values {
+		name := ""
+		var inner []Value
+		switch v := value.(type) {
+		case *List:
+			inner = v.Items
+		case *Class:
+			name = v.Node.Text
+		case *Object:
+			if v.Class != nil {
+				name = v.Class.Node.Text
+			}
+		case *Function:
+			if name = v.Node.Text; v.from != nil {
+				name = v.from.Name
+			}
+		case *Foreign:
+			if name = v.Name; v.Call != nil {
+				name = v.Call.Name
+				// These only carry the middleware that matters.
+				if slices.Contains([]string{"Depends", "Security", "Annotated", "from_fn", "from_fn_with_state", "from_extractor"}, name) {
+					name, inner = "", v.Call.Args
+					if v.Name == "Annotated" || v.Name == "from_fn_with_state" {
+						inner = v.Call.Rest(1)
+					}
+				}
+			}
+		}
+		if IsGuard(name) {
+			names = append(names, name)
+		}
+		names = append(names, guardsOf(inner, depth+1)...)
+	}
+	return names
+}
+
+// NamedGuards names those of the decorators or callees that check who calls.
+func NamedGuards(nodes ...*facts.Node) (names []string) {
+	for _, n := range nodes {
+		if name := n.Last(); IsGuard(name) {
+			names = append(names, name)
+		} else if n.Is(facts.Member) && n.X.Is(facts.Name) && strings.EqualFold(n.X.Text, "auth") || n.Is(facts.Call) && n.X.Is(facts.Member) && n.X.X.Last() == "auth" {
+			names = append(names, n.Dotted())
+		}
+	}
+	return names
+}
+
+// IsGuard reports whether a name says that its bearer checks who calls.
+func IsGuard(name string) bool {
+	name = strings.ReplaceAll(strings.ToLower(name), "_", "")
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+	}
+	if has("optional", "csrf", "throttl", "limit", "noauth", "unauth", "skip", "public", "anonymous", "allowany", "notrequired", "exempt", "schema", "valid", "cors", "header", "router", "routes", "response") && !has("validatetoken", "validatejwt", "validateapikey", "validatesession") {
+		return false
+	}
+	return name == "perm" || name == "protect" || has("auth") && (!has("author") || has("authoriz", "authoris")) ||
+		has("jwt", "permission", "loggedin", "signedin", "superuser", "currentuser", "activeuser", "verifieduser", "adminuser", "apikey", "bearer", "guard", "rbac", "secured", "rolesallowed", "userpassestest") ||
+		has("require", "only", "ensure", "check", "verify", "must", "validate", "has") && has("login", "user", "admin", "token", "role", "session", "staff", "scope", "client", "owner", "access") ||
+		has("isadmin", "isowner", "isstaff")
+}
+
+// Origin is the call that returned v, where v may be a wrapper around one of its arguments.
+func Origin(v Value) *Call {
+	switch v := v.(type) {
+	case *Function:
+		return v.from
+	case *Foreign:
+		return v.Call
+	}
+	return nil
+}

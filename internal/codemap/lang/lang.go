@@ -1,0 +1,130 @@
+// Package lang reads one source file into facts and a sketch. Each language
+// has a file of its own, and a line in the list below.
+package lang
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
+)
+
+// Language reads the files of one language.
+type Language struct {
+	Name string
+	// Family groups languages that import each other.
+	Family     string
+	extensions []string
+	// signs are bits of text that show that a function may have to do with
+	// routes or models. The bodies of other functions stay out of the sketch.
+	signs []string
+	// One of these is set: readTree for a tree-sitter grammar, else read.
+	read     func(*reader) []*node
+	readTree func(*reader, syntax.Node) []*node
+	grammar  syntax.Grammar
+}
+
+var languages = []*Language{&golang, &typeScript, &tsx, &javaScript, &jsx, &python, &rust, &java, &ruby, &php, &prisma, &sql}
+
+// For returns the language of a file, or nil.
+func For(file string) *Language {
+	extension := path.Ext(file)
+	for _, l := range languages {
+		if slices.Contains(l.extensions, extension) {
+			return l
+		}
+	}
+	return nil
+}
+
+// Available reports whether this build can read the language.
+func (l *Language) Available() bool { return l.readTree == nil || syntax.Available }
+
+// Extract reads a file. Without sketch, function bodies are passed over and no
+// sketch is returned. The results share memory with source.
+func (l *Language) Extract(file, source string, sketch bool) (*facts.File, []*facts.Node) {
+	r := &reader{path: file, source: source, file: &facts.File{Lines: countLines(source)}}
+	if machineMade(source, r.file.Lines) {
+		return &facts.File{Skipped: true}, nil
+	}
+	if sketch {
+		r.signs = offsets(source, l.signs)
+	}
+	var statements []*node
+	switch {
+	case l.read != nil:
+		statements = l.read(r)
+	case l.Available():
+		tree, err := syntax.Parse(l.grammar, source)
+		if err != nil {
+			r.file.Problem = err.Error()
+			break
+		}
+		if tree.ErrorLine > 0 {
+			r.syntaxError(tree.ErrorLine)
+		}
+		statements = l.readTree(r, tree.Root())
+	}
+	if strings.HasPrefix(source, "#!") {
+		r.file.Main = true
+	}
+	if !sketch {
+		return r.file, nil
+	}
+	return r.file, append(statements, schemaStatements(source)...)
+}
+
+func (r *reader) syntaxError(line int) {
+	r.file.Problem = fmt.Sprintf("syntax not understood at line %d; the rest was read", line)
+}
+
+func countLines(source string) int {
+	lines := strings.Count(source, "\n")
+	if source != "" && !strings.HasSuffix(source, "\n") {
+		lines++
+	}
+	return lines
+}
+
+// machineMade reports whether a file is minified, or says in a comment at its
+// top that it was generated.
+func machineMade(source string, lines int) bool {
+	if len(source) > 2000 && len(source)/lines > 500 {
+		return true
+	}
+	for line := range strings.Lines(strings.ToLower(source[:min(len(source), 1200)])) {
+		line = strings.TrimSpace(line)
+		if line == "" || strings.IndexByte(`/*#"<`, line[0]) < 0 {
+			continue
+		}
+		if strings.Contains(line, "@generated") || strings.Contains(line, "generated") &&
+			containsAny(line, "do not edit", "don't edit", "do not modify", "file is auto", "file was auto", "file is generated", "file was generated", "class is auto") {
+			return true
+		}
+	}
+	return false
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// offsets lists, in order, where any of the needles occurs.
+func offsets(source string, needles []string) []int {
+	var found []int
+	for _, needle := range needles {
+		for at := 0; ; at += len(needle) {
+			i := strings.Index(source[at:], needle)
+			if i < 0 {
+				break
+			}
+			at += i
+			found = append(found, at)
+		}
+	}
+	slices.Sort(found)
+	return found
+}

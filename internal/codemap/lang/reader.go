@@ -1,0 +1,275 @@
+package lang
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
+)
+
+type node = facts.Node
+
+// reader is the state of reading one file.
+type reader struct {
+	path, source string
+	file         *facts.File
+	signs        []int
+}
+
+const (
+	maxLiteral   = 200
+	shortHelper  = 220 // bytes of a function that may do no more than give a name or a path
+	maxDataBytes = 8000
+)
+
+func (r *reader) hasSign(start, end int) bool {
+	i, _ := slices.BinarySearch(r.signs, start)
+	return i < len(r.signs) && r.signs[i] < end
+}
+
+// keepsBody reports whether a function's body belongs in the sketch.
+func (r *reader) keepsBody(start, end, statements int) bool {
+	return r.hasSign(start, end) || statements == 1 && end-start < shortHelper
+}
+
+// isData reports whether a list or record is a big table with no bearing on routes.
+func (r *reader) isData(n syntax.Node) bool {
+	return n.End()-n.Start() > maxDataBytes && !r.hasSign(n.Start(), n.End()) && !strings.Contains(n.Text(), "(")
+}
+
+// define records a definition whose declaration is head.
+func (r *reader) define(d facts.Definition, head string) {
+	if d.Name == "" {
+		return
+	}
+	d.Signature = signature(head)
+	r.file.Definitions = append(r.file.Definitions, d)
+}
+
+// describe takes the doc comment of the definition that the file is named
+// after as the file's purpose, unless the file has a comment of its own.
+func (r *reader) describe(name, comment string) {
+	if r.file.Purpose != "" || comment == "" {
+		return
+	}
+	base := strings.TrimSuffix(path.Base(r.path), path.Ext(r.path))
+	plain := strings.Map(func(c rune) rune {
+		if c == '_' || c == '-' || c == '.' {
+			return -1
+		}
+		return c
+	}, base)
+	if strings.EqualFold(name, plain) || name == base {
+		r.file.Purpose = summary(comment)
+	}
+}
+
+func (r *reader) imports(spec string, names ...string) {
+	if spec == "" || len(spec) > maxLiteral {
+		return
+	}
+	spec = redact.String(spec)
+	for i := range r.file.Imports {
+		if known := &r.file.Imports[i]; known.Spec == spec {
+			known.Names = append(known.Names, names...)
+			return
+		}
+	}
+	r.file.Imports = append(r.file.Imports, facts.Import{Spec: spec, Names: names})
+}
+
+func (r *reader) uses(names []string) {
+	slices.Sort(names)
+	r.file.Uses = slices.Compact(names)
+}
+
+// before is the source of n up to where its part starts; all of it without that part.
+func before(n, part syntax.Node) string {
+	if !part.Exists() {
+		return n.Text()
+	}
+	return n.Text()[:part.Start()-n.Start()]
+}
+
+func count(n syntax.Node) (children int) {
+	for child := range n.Children() {
+		if !child.IsComment() {
+			children++
+		}
+	}
+	return children
+}
+
+// documented visits the children of n other than comments, each with the
+// comment that ends on the line above it or above its attributes.
+func (r *reader) documented(n syntax.Node, visit func(child syntax.Node, comment string)) {
+	start, end := 0, 0
+	adjacent := func(child syntax.Node) bool {
+		return end > start && child.Start() >= end && strings.Count(r.source[end-1:child.Start()], "\n") <= 1
+	}
+	for child := range n.Children() {
+		switch {
+		case child.IsComment():
+			if !adjacent(child) {
+				start = child.Start()
+			}
+			end = child.End()
+		case adjacent(child):
+			visit(child, r.source[start:end])
+			start = end
+		default:
+			visit(child, "")
+			start = end
+		}
+	}
+}
+
+// header sets the file's purpose from a comment at its top that stands apart
+// from the first declaration, or comes before something of the given kinds.
+func (r *reader) header(root syntax.Node, preamble ...string) {
+	start := -1
+	for child := range root.Children() {
+		if !child.IsComment() {
+			if kind := child.Kind(); kind == "hash_bang_line" || kind == "php_tag" {
+				continue
+			}
+			if start >= 0 && slices.Contains(preamble, child.Kind()) {
+				r.file.Purpose = fileSummary(r.source[start:child.Start()])
+			}
+			return
+		}
+		if start < 0 {
+			start = child.Start()
+		}
+		gap := r.source[child.End():]
+		if gap = gap[:len(gap)-len(strings.TrimLeft(gap, " \t\r\n"))]; strings.Count(gap, "\n") > 1 {
+			if r.file.Purpose = fileSummary(r.source[start:child.End()]); r.file.Purpose != "" {
+				return
+			}
+			start = -1
+		}
+	}
+}
+
+func name(text string) *node { return &node{Op: facts.Name, Text: text} }
+
+func member(x *node, text string) *node { return &node{Op: facts.Member, X: x, Text: text} }
+
+func load(spec string) *node { return &node{Op: facts.Load, Text: redact.String(spec)} }
+
+func declare(text string, x *node) *node {
+	return &node{Op: facts.Declare, Text: text, X: unlessSecret(text, x)}
+}
+
+func pair(key string, x *node) *node {
+	if literal(key) == nil {
+		return nil
+	}
+	return &node{Op: facts.Pair, Text: key, X: unlessSecret(key, x)}
+}
+
+func assign(target, x *node) *node {
+	return &node{Op: facts.Assign, Args: []*node{target}, X: unlessSecret(target.Last(), x)}
+}
+
+func group(op facts.Op, args ...*node) *node { return &node{Op: op, Args: args} }
+
+func wrap(op facts.Op, x *node) *node { return &node{Op: op, X: x} }
+
+func block(condition *node, body []*node) *node {
+	if len(body) == 0 {
+		return nil
+	}
+	return &node{Op: facts.When, X: condition, Body: body}
+}
+
+// unpack is a pattern that binds the items of a list in turn.
+func unpack(parts ...*node) *node {
+	pattern := &node{Op: facts.Declare}
+	for i, part := range parts {
+		pattern.Args = append(pattern.Args, &node{Op: facts.Pair, Text: strconv.Itoa(i), X: part})
+	}
+	return pattern
+}
+
+// literal is a string that could be a path, a part of one or a name; else nil.
+func literal(text string) *node {
+	words := text
+	if verb, rest, ok := strings.Cut(text, " "); ok && slices.Contains(facts.Verbs, verb) {
+		words = strings.TrimLeft(rest, " ")
+	}
+	if len(text) > maxLiteral || strings.ContainsAny(words, " \t\n") || redact.String(text) != text {
+		return nil
+	}
+	return &node{Op: facts.String, Text: text}
+}
+
+// prose is a string that describes an endpoint.
+func prose(text string) *node {
+	return &node{Op: facts.String, Text: summary(strings.Trim(text, "\"'`"))}
+}
+
+// unlessSecret drops a string that its name shows to be a secret.
+func unlessSecret(key string, x *node) *node {
+	if x.Is(facts.Either) || x.Is(facts.Call) { // a default for a setting
+		for i, arg := range x.Args {
+			if i > 0 {
+				x.Args[i] = unlessSecret(key, arg)
+			}
+		}
+	}
+	if text := x.Literal(); text != "" && text[0] != '/' {
+		if line := key + ` = "` + text + `"`; redact.String(line) != line {
+			return nil
+		}
+	}
+	return x
+}
+
+// formatted joins the text of a format string with the values of its placeholders.
+func formatted(format string, placeholder func(rest string) (length int), values []*node) *node {
+	joined, start := group(facts.Concat), 0
+	for i := 0; i < len(format); i++ {
+		length := placeholder(format[i:])
+		if length == 0 {
+			continue
+		}
+		var value *node
+		if len(values) > 0 {
+			value, values = values[0], values[1:]
+		}
+		joined.Args = append(joined.Args, literal(format[start:i]), value)
+		start, i = i+length, i+length-1
+	}
+	joined.Args = append(joined.Args, literal(format[start:]))
+	return joined
+}
+
+func percentVerb(rest string) int {
+	if len(rest) > 1 && rest[0] == '%' {
+		return 2
+	}
+	return 0
+}
+
+// each lowers the children of n, keeping a place for those that give nil.
+func each(n syntax.Node, lower func(syntax.Node) *node) []*node {
+	var nodes []*node
+	for child := range n.Children() {
+		if !child.IsComment() {
+			nodes = append(nodes, lower(child))
+		}
+	}
+	return nodes
+}
+
+func add(nodes []*node, n *node) []*node {
+	if n == nil {
+		return nodes
+	}
+	return append(nodes, n)
+}

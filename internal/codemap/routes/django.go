@@ -1,0 +1,148 @@
+package routes
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
+)
+
+var django = flow.Kit{
+	Name: "Django",
+	Trigger: flow.Trigger{Family: "python", Matches: func(n *facts.Node) bool {
+		return n.Op == facts.Declare && n.Text == "urlpatterns" || n.Op == facts.Assign && n.Args[0].Last() == "urlpatterns"
+	}},
+	Slash: flow.NoSlash,
+	Finish: func(m *flow.Machine, kit *flow.Kit) {
+		conf := urlConf{m, kit, map[*flow.List]*flow.Router{}, map[*flow.Call]bool{}}
+		var lists []*flow.List
+		for _, file := range m.Files("python") {
+			if patterns := m.Global(file, "urlpatterns"); patterns != nil {
+				list, ok := patterns.(*flow.List)
+				if !ok {
+					list = &flow.List{Items: []flow.Value{patterns}}
+				}
+				lists = append(lists, list)
+			}
+		}
+		conf.readAll(lists)
+	},
+}
+
+// urlConf reads lists of URL patterns, each once.
+type urlConf struct {
+	m       *flow.Machine
+	kit     *flow.Kit
+	routers map[*flow.List]*flow.Router
+	read    map[*flow.Call]bool
+}
+
+// readAll starts with the longest lists, which may have been added up from the others.
+func (u urlConf) readAll(lists []*flow.List) {
+	slices.SortStableFunc(lists, func(a, b *flow.List) int { return len(b.Items) - len(a.Items) })
+	for _, list := range lists {
+		if len(list.Items) == 0 {
+			continue
+		}
+		if first := flow.AsForeign(list.Items[0]); first == nil || !u.read[first.Call] {
+			u.router(list)
+		}
+	}
+}
+
+func (u urlConf) router(patterns *flow.List) *flow.Router {
+	r := u.routers[patterns]
+	if r == nil {
+		r = &flow.Router{Kit: u.kit}
+		u.routers[patterns] = r
+		for _, pattern := range patterns.Items {
+			u.pattern(r, pattern)
+		}
+	}
+	return r
+}
+
+func (u urlConf) pattern(r *flow.Router, pattern flow.Value) {
+	f := flow.AsForeign(pattern)
+	if f == nil || f.Call == nil || !f.Is("", "path", "re_path", "url") {
+		u.include(r, "", pattern)
+		return
+	}
+	u.read[f.Call] = true
+	route, view := flow.Text(f.Call.Arg(0, "route")), f.Call.Arg(1, "view")
+	if f.Name != "path" {
+		route = fromRegexp(route)
+	}
+	if inner := flow.AsForeign(view); inner.Is("", "include", "urls") || view != nil && len(flow.Items(view)) != 1 {
+		u.include(r, route, view)
+	} else {
+		djangoView(u.m, r, f.Call, route, view)
+	}
+}
+
+func (u urlConf) include(r *flow.Router, prefix string, target flow.Value) {
+	switch t := target.(type) {
+	case *flow.Module:
+		u.include(r, prefix, u.m.Member(t, "urlpatterns"))
+	case *flow.List:
+		if len(t.Items) > 1 && flow.Text(t.Items[1]) != flow.Hole { // (patterns, app name)
+			u.include(r, prefix, t.Items[0])
+		} else {
+			u.m.Mount(r, u.router(t), prefix, nil)
+		}
+	case *flow.Foreign:
+		switch {
+		case t.Call != nil && t.Is("", "include"):
+			included := t.Call.Arg(0)
+			if pair := flow.Items(included); len(pair) > 0 && flow.Text(pair[0]) != flow.Hole {
+				included = u.m.Load(t.Call.File, flow.Text(pair[0]))
+			}
+			u.include(r, prefix, included)
+		case t.Call != nil && t.Is("", "i18n_patterns", "format_suffix_patterns"):
+			u.include(r, prefix, &flow.List{Items: t.Call.Args})
+		case u.m.Router(t) != nil:
+			u.m.Mount(r, u.m.Router(t), prefix, nil)
+		}
+	}
+}
+
+// fromRegexp spells a regular expression as path() would: its groups become <name>.
+func fromRegexp(pattern string) string {
+	pattern = strings.TrimSuffix(strings.TrimSuffix(strings.TrimPrefix(pattern, "^"), "$"), `\Z`)
+	var path strings.Builder
+	for i := 0; i < len(pattern); i++ {
+		switch c := pattern[i]; {
+		case c == '\\' && i+1 < len(pattern) && strings.IndexByte("./-_@", pattern[i+1]) >= 0:
+		case c == '?' && i > 0 && pattern[i-1] == '/', c == '^' && i > 0 && pattern[i-1] == flow.Hole[0]:
+		case c == '(':
+			group := pattern[i : i+groupLength(pattern[i:])]
+			i += len(group) - 1
+			if name, ok := strings.CutPrefix(group, "(?P<"); ok {
+				name, _, _ = strings.Cut(name, ">")
+				group = "<" + name + ">"
+			}
+			path.WriteString(group)
+		default:
+			path.WriteByte(c)
+		}
+	}
+	return path.String()
+}
+
+func groupLength(pattern string) int {
+	depth := 0
+	for i := 0; i < len(pattern); i++ {
+		switch pattern[i] {
+		case '\\':
+			i++
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return len(pattern)
+}

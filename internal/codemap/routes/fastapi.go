@@ -1,0 +1,64 @@
+package routes
+
+import (
+	"slices"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
+)
+
+var fastAPI = flow.Kit{
+	Name:    "FastAPI",
+	Trigger: flow.Trigger{Family: "python", Imports: []string{"fastapi"}, Calls: []string{"include_router", "add_api_route"}, Matches: declaresRoute},
+	Types:   []string{"FastAPI", "APIRouter"},
+	New: func(_ *flow.Machine, kit *flow.Kit, callee *flow.Foreign, c *flow.Call) flow.Value {
+		if !callee.Is("fastapi", "FastAPI", "APIRouter", "InferringRouter") {
+			return nil
+		}
+		return &flow.Router{Kit: kit, Prefix: text(c.Option("prefix")), Guards: flow.Guards(c.Option("dependencies"))}
+	},
+	Method: fastAPIMethod,
+}
+
+func fastAPIMethod(m *flow.Machine, r *flow.Router, c *flow.Call) flow.Value {
+	verbs, handler := flow.Verbs(c.Name), c.Decorates
+	switch c.Name {
+	case "include_router":
+		if child := m.Router(c.Arg(0, "router")); child != nil {
+			m.Mount(r, child, text(c.Option("prefix")), flow.Guards(c.Option("dependencies")))
+		}
+	case "mount":
+		if child := m.Router(c.Arg(1, "app")); child != nil {
+			m.Mount(r, child, text(c.Arg(0, "path")), nil)
+		}
+	case "websocket":
+		verbs = []string{"WS"}
+	case "api_route", "route":
+		verbs = orElse(flow.Verbs(c.Option("methods")), "GET")
+	case "add_api_route", "add_route":
+		verbs, handler = orElse(flow.Verbs(c.Option("methods")), "GET"), c.Arg(1, "endpoint", "route")
+	}
+	if len(verbs) > 0 && handler == nil && c.Name != "add_api_route" {
+		return m.Deferred(r, c) // router.get(path)(handler)
+	}
+	for _, verb := range verbs {
+		route := m.Handle(r, c, verb, flow.Text(c.Arg(0, "path")), handler)
+		route.Guards = slices.Concat(route.Guards, flow.Guards(c.Option("dependencies")), fastAPIGuards(m, route.Handler.Function))
+		route.Purpose, _ = c.Option("summary").(string)
+	}
+	return r
+}
+
+// fastAPIGuards finds the dependencies among a handler's parameters.
+func fastAPIGuards(m *flow.Machine, f *flow.Function) (guards []string) {
+	if f == nil {
+		return nil
+	}
+	for _, parameter := range f.Node.Args {
+		for _, v := range []flow.Value{m.At(f, parameter.X), m.At(f, parameter.Type)} {
+			if flow.AsForeign(v).Is("", "Depends", "Security", "Annotated") {
+				guards = append(guards, flow.Guards(v)...)
+			}
+		}
+	}
+	return append(guards, flow.NamedGuards(f.Node.Tags...)...)
+}

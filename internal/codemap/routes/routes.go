@@ -1,0 +1,98 @@
+// Package routes knows how each web framework declares its endpoints. Each
+// has a file of its own, and a line in Kits.
+package routes
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
+)
+
+// Any is the method of an endpoint whose code does not tell methods apart.
+const Any = "ANY"
+
+// Kits lists the frameworks.
+func Kits() []*flow.Kit {
+	return []*flow.Kit{&express, &hono, &nest, &next, &fastAPI, &flask, &django, &restFramework, &netHTTP, &gin, &echo, &chi, &gorilla, &fiber, &spring, &axum}
+}
+
+// declaresRoute matches x.get("/path", handler), also as a decorator, on
+// whatever x: the file need not import its framework.
+func declaresRoute(n *facts.Node) bool {
+	isRoute := func(call *facts.Node) bool {
+		if !call.Is(facts.Call) || !call.X.Is(facts.Member) {
+			return false
+		}
+		first := call.Arg(0)
+		if first.Is(facts.Concat) {
+			first = first.Arg(0)
+		}
+		isPath := !first.Is(facts.String) || first.Text == "" || first.Text[0] == '/'
+		owner := strings.ToLower(call.X.X.Last())
+		isRouter := owner == "app" || strings.Contains(owner, "route")
+		return (flow.Verb(call.X.Text) != "" || slices.Contains([]string{"route", "api_route", "use", "all", "Any"}, call.X.Text)) &&
+			(isRouter && isPath || strings.HasPrefix(first.Literal(), "/") && (n != call || len(call.Args) > 1 && !call.Arg(1).Is(facts.Record)))
+	}
+	return isRoute(n) || n.Op == facts.Lambda && slices.ContainsFunc(n.Tags, isRoute)
+}
+
+// text is a string that may be left out.
+func text(v flow.Value) string {
+	if v == nil || flow.AsForeign(v).Is("", "None", "undefined", "null") {
+		return ""
+	}
+	return flow.Text(v)
+}
+
+// texts lists the strings of a string or list; one empty string if there are none.
+func texts(v flow.Value) (all []string) {
+	for _, item := range flow.Items(v) {
+		all = append(all, flow.Text(item))
+	}
+	if len(all) == 0 {
+		return []string{""}
+	}
+	return all
+}
+
+func orElse(verbs []string, fallback ...string) []string {
+	if len(verbs) == 0 {
+		return fallback
+	}
+	return verbs
+}
+
+// testedVerbs lists the methods that a handler's body compares the request's with.
+func testedVerbs(f *flow.Function) []string {
+	if f == nil {
+		return nil
+	}
+	return strings.Fields(strings.ReplaceAll(f.Node.Verbs, "!", ""))
+}
+
+// verbMethods lists the methods of a class that are named after HTTP methods, inherited ones too.
+func verbMethods(m *flow.Machine, class *flow.Class) (methods []*flow.Function) {
+	for _, verb := range facts.Verbs {
+		if method, ok := m.Member(class, strings.ToLower(verb)).(*flow.Function); ok {
+			methods = append(methods, method)
+		}
+	}
+	return methods
+}
+
+// declared is the route that a handler's own declaration makes.
+func declared(f *flow.Function, method, path string, guards []string) flow.Route {
+	return flow.Route{Method: method, Path: path, Handler: flow.Handler{Function: f}, Guards: guards, File: f.File(), Line: f.Node.Line}
+}
+
+// summaryOf is what an OpenAPI annotation says of a handler.
+func summaryOf(n *facts.Node) string {
+	for _, tag := range n.Tags {
+		if summary := tag.Option("summary").Literal(); summary != "" {
+			return summary
+		}
+	}
+	return ""
+}
