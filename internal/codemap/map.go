@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/models"
 )
 
 // Map is the whole of a project's code. All its lists are in a stable order,
@@ -32,7 +34,7 @@ type Map struct {
 	Problems []Problem // files that could not be read in full
 	Unparsed []string  // languages present that this build has no parser for
 
-	// Modified is when the newest mapped file was written.
+	// Modified is when a file last changed in a way that shows in the map.
 	Modified time.Time
 }
 
@@ -92,35 +94,17 @@ type Endpoint struct {
 	Purpose   string `json:"purpose,omitempty"`
 	Auth      string `json:"auth,omitempty"` // the guards that are evident, by name; "" is not proof of none
 	File      string `json:"file"`           // of the handler, or else of the declaration
-	Line      int    `json:"line,omitempty"`
+	Line      int    `json:"line,omitzero"`
 	Handler   string `json:"handler,omitempty"`
 	Framework string `json:"framework"`
 }
 
-// Model is an ORM's model or, where there is no ORM, an SQL table.
-type Model struct {
-	Name      string
-	Table     string // where the code names it
-	ORM       string // "SQL" for a table
-	File      string
-	Line      int
-	Fields    []Field // inherited ones first
-	Relations []Relation
-}
-
-// Field is a column of a model.
-type Field struct {
-	Name    string `json:"name"`
-	Type    string `json:"type,omitempty"`
-	Primary bool   `json:"primary,omitempty"`
-}
-
-// Relation leads from a model to another.
-type Relation struct {
-	Name   string `json:"name"`
-	Target string `json:"target"` // a model's name; it may be a library's, and so not in the map
-	Many   bool   `json:"many,omitempty"`
-}
+// The database's types.
+type (
+	Model    = models.Model
+	Field    = models.Field
+	Relation = models.Relation
+)
 
 // EntryPoint is where a user or the system comes in.
 type EntryPoint struct {
@@ -129,18 +113,8 @@ type EntryPoint struct {
 	File string `json:"file"`
 }
 
-// Stack is the technology in use, by role, the most used first.
-type Stack struct {
-	Frameworks []string // servers and full-stack frameworks
-	Frontend   []string
-	Databases  []string
-	ORMs       []string
-	Auth       []string
-	Styling    []string
-	Testing    []string
-	Services   []string // outside services, queues and caches
-	Deployment []string
-}
+// Stack is the technology in use, by role.
+type Stack = manifest.Stack
 
 // Language is the share of one language.
 type Language struct {

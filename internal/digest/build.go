@@ -87,7 +87,7 @@ func Build(in Input) (Digest, error) {
 	}
 	if root, err := os.OpenRoot(in.Root); err == nil {
 		defer root.Close()
-		b.Commands = readCommands(folder{root})
+		b.Commands = Commands(root)
 		b.addRecords(folder{root})
 	}
 	return b.Digest, nil

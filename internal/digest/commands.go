@@ -3,6 +3,7 @@ package digest
 import (
 	"cmp"
 	"encoding/json"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,9 +54,10 @@ func manifests() []manifest {
 	}
 }
 
-// readCommands finds how a project is run, built, tested and linted, from the
+// Commands finds how a project is run, built, tested and linted, from the
 // manifests in its root.
-func readCommands(files folder) []Command {
+func Commands(root *os.Root) []Command {
+	files := folder{root}
 	var found []Command
 	for _, m := range manifests() {
 		text := files.text(m.file)

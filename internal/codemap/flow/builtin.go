@@ -93,6 +93,10 @@ func (m *Machine) builtinFunction(f *Foreign, c *Call) (Value, bool) {
 		return concat([]Value{c.Arg(0), &List{c.Rest(1)}}), true
 	case f.Is("", "Ok", "Some", "string", "str", "String", "list", "tuple", "freeze", "sorted") && len(c.Args) == 1:
 		return c.Args[0], true
+	case f.Is("", "new") && f.Of == nil && len(c.Args) == 1:
+		if class, ok := c.Args[0].(*Class); ok {
+			return m.construct(class, &Call{Node: c.Node, File: c.File}), true
+		}
 	case owner == "Object" && f.Is("", "entries", "values", "keys"):
 		return view(c.Arg(0), f.Name), true
 	case f.Is("path", "Join", "join"), f.Is("node:path", "join"), f.Is("net/url", "JoinPath"), f.Is("url-join", "default"):

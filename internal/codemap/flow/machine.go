@@ -197,3 +197,11 @@ func (m *Machine) Invoke(v Value) Value {
 	}
 	return nil
 }
+
+// Declaration is the top-level statement of a file that declares a name, or nil.
+func (m *Machine) Declaration(file, name string) *facts.Node {
+	if b := m.module(file).scope.names[name]; b != nil {
+		return b.node
+	}
+	return nil
+}

@@ -307,3 +307,6 @@ func (m *Machine) ownMember(c *Class, name string, instance *Object) Value {
 	}
 	return v
 }
+
+// Keys lists the names of an object's fields, in the order in which they were set.
+func (o *Object) Keys() []string { return o.keys }

@@ -1,0 +1,157 @@
+package codemap
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/models"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/resolve"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/routes"
+	"github.com/brainsyncd/brainsyncd/internal/digest"
+	"github.com/brainsyncd/brainsyncd/internal/project"
+)
+
+type builder struct {
+	Map
+	root     string
+	cache    *cache
+	triggers []flow.Trigger
+
+	listed    []string // every file that is not ignored
+	entries   []entry  // by path, parallel to Files
+	index     map[string]int
+	manifests []*manifest.Manifest
+	requires  map[[2]string]bool // folder and dependency
+	resolver  *resolve.Resolver
+	configs   map[string]string // the text of the config files that were read
+}
+
+// Build maps the project at root, reading only the files that changed since
+// the last build with the same table. The table may be nil. The map is named
+// after the folder.
+func Build(ctx context.Context, root string, table Table) (*Map, error) {
+	folder, err := os.OpenRoot(root)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	b := &builder{Map: Map{Name: filepath.Base(root)}, root: root, triggers: models.Triggers(), configs: map[string]string{}}
+	for _, kit := range routes.Kits() {
+		b.triggers = append(b.triggers, kit.Trigger)
+	}
+	if b.listed, err = project.Files(ctx, root); err != nil {
+		return nil, err
+	}
+	if b.cache, err = openCache(table); err != nil {
+		return nil, err
+	}
+	b.entries = choose(b.listed)
+	if err := b.scan(ctx); err != nil {
+		return nil, err
+	}
+	b.index = make(map[string]int, len(b.entries))
+	for i, e := range b.entries {
+		b.index[e.path] = i
+	}
+	b.readManifests()
+	b.linkFiles()
+	next := b.cache.last
+	if next.Served, err = b.serve(); err != nil {
+		return nil, err
+	}
+	b.Endpoints, b.Models, b.Problems = next.Served.Endpoints, next.Served.Models, append(b.Problems, next.Served.Problems...)
+	slices.SortStableFunc(b.Problems, func(a, b Problem) int { return cmp.Compare(a.File, b.File) })
+	b.classify()
+	b.describeStack()
+	for _, c := range digest.Commands(folder) {
+		b.Commands = append(b.Commands, Command{c.Role, c.Line, c.File})
+	}
+	if sum := b.sum(); sum != next.Sum || next.Modified.IsZero() {
+		next.Sum, next.Modified = sum, b.newest()
+	}
+	b.Modified = next.Modified
+	built := b.Map // a copy, so that the builder can be collected
+	return &built, b.cache.save(next)
+}
+
+// sum changes when the map does, and not when a file is merely touched.
+func (b *builder) sum() uint32 {
+	data := fmt.Append(nil, b.Description, b.Version, b.Stack, b.Dependencies, b.Commands)
+	for _, e := range b.entries {
+		data = binary.LittleEndian.AppendUint32(append(data, e.path...), e.sum)
+	}
+	return crc32.ChecksumIEEE(data)
+}
+
+func (b *builder) newest() (newest time.Time) {
+	for _, e := range b.entries {
+		if modified := time.Unix(0, e.info.modified); modified.After(newest) {
+			newest = modified
+		}
+	}
+	return newest.UTC().Truncate(time.Second)
+}
+
+// config gives the text of a listed file, or "".
+func (b *builder) config(file string) string {
+	text, ok := b.configs[file]
+	if _, listed := slices.BinarySearch(b.listed, file); !ok && listed {
+		if info, err := os.Lstat(b.root + "/" + file); err == nil && info.Mode().IsRegular() {
+			text, _ = b.read(&entry{path: file, info: stamp{size: info.Size()}})
+		}
+		b.configs[file] = text
+	}
+	return text
+}
+
+// linkFiles lists the files with their imports, both ways.
+func (b *builder) linkFiles() {
+	sources := make([]resolve.File, 0, len(b.entries))
+	for _, e := range b.entries {
+		if e.language != nil {
+			sources = append(sources, resolve.File{Path: e.path, Family: e.language.Family, Test: e.standing == testing, File: e.facts})
+		}
+	}
+	b.resolver = resolve.New(sources, b.manifests, b.config)
+	b.Files = make([]File, len(b.entries))
+	for i, e := range b.entries {
+		f := &b.Files[i]
+		f.Path, f.Purpose, f.Lines, f.Definitions = e.path, e.facts.Purpose, e.facts.Lines, e.facts.Definitions
+		if e.facts.Problem != "" {
+			b.Problems = append(b.Problems, Problem{e.path, e.facts.Problem})
+		}
+		if e.language == nil {
+			continue
+		}
+		f.Language = e.language.Name
+		f.Imports, f.External = b.resolver.Imports(e.path)
+		for _, imported := range f.Imports {
+			other := &b.Files[b.index[imported]]
+			other.ImportedBy = append(other.ImportedBy, e.path)
+		}
+		b.count(e)
+	}
+	slices.Sort(b.Unparsed)
+	slices.SortFunc(b.Languages, func(a, b Language) int { return cmp.Or(cmp.Compare(b.Lines, a.Lines), cmp.Compare(a.Name, b.Name)) })
+}
+
+func (b *builder) count(e entry) {
+	i := slices.IndexFunc(b.Languages, func(l Language) bool { return l.Name == e.language.Name })
+	if i < 0 {
+		i, b.Languages = len(b.Languages), append(b.Languages, Language{Name: e.language.Name})
+		if !e.language.Available() {
+			b.Unparsed = append(b.Unparsed, e.language.Name)
+		}
+	}
+	b.Languages[i].Files++
+	b.Languages[i].Lines += e.facts.Lines
+}

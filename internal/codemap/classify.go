@@ -1,0 +1,191 @@
+package codemap
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/routes"
+)
+
+// sharedBy is how many other folders must use a helper for it to count as shared.
+const sharedBy = 3
+
+// classify gives each file its type, and lists the entry points.
+func (b *builder) classify() {
+	declared := map[string]FileType{}
+	for _, m := range b.Models {
+		declared[m.File] = TypeModel
+	}
+	for _, e := range b.Endpoints {
+		declared[e.File] = TypeRoute
+	}
+	for _, m := range b.manifests {
+		for _, program := range m.Programs {
+			declared[path.Join(m.Dir(), program)] = TypeEntry
+		}
+	}
+	for i := range b.Files {
+		f, e := &b.Files[i], b.entries[i]
+		switch {
+		case e.standing == testing:
+			f.Type, f.Targets = TypeTest, b.targets(f)
+		case e.language == nil || isConfig(f.Path):
+			f.Type = TypeConfig
+		default:
+			f.Type = cmp.Or(b.byFramework(f), declared[f.Path], byConvention(f))
+			if e.standing == shipped && (e.facts.Main || declared[f.Path] == TypeEntry || startsProgram(f)) {
+				b.EntryPoints = append(b.EntryPoints, EntryPoint{Type: "program", File: f.Path})
+				if f.Type != TypeRoute {
+					f.Type = TypeEntry
+				}
+			}
+			f.Shared = b.isShared(f)
+		}
+	}
+	for i, e := range b.Endpoints {
+		if i == 0 || e.Path != b.Endpoints[i-1].Path {
+			b.EntryPoints = append(b.EntryPoints, EntryPoint{"api", e.Path, e.File})
+		}
+	}
+	slices.SortStableFunc(b.EntryPoints, func(a, b EntryPoint) int {
+		return cmp.Or(cmp.Compare(b.Type, a.Type), cmp.Compare(a.Path, b.Path))
+	})
+}
+
+// byFramework types a file that Next.js knows by its place, which also gives its purpose.
+func (b *builder) byFramework(f *File) FileType {
+	role, url := routes.NextRole(f.Path, b)
+	switch role {
+	case "":
+		return ""
+	case "page":
+		b.EntryPoints = append(b.EntryPoints, EntryPoint{"page", url, f.Path})
+		f.Purpose = cmp.Or(f.Purpose, "Page at "+url)
+		return TypePage
+	case "route", "api":
+		f.Purpose = cmp.Or(f.Purpose, "API route at "+url)
+		return TypeRoute
+	case "layout", "template":
+		f.Purpose = cmp.Or(f.Purpose, "Layout of the pages under "+url)
+		return TypeLayout
+	}
+	return TypeComponent
+}
+
+func stemOf(file string) string {
+	name := path.Base(file)
+	return strings.TrimSuffix(name, path.Ext(name))
+}
+
+// startsProgram reports whether a file has an entry point's name, and nothing imports it.
+func startsProgram(f *File) bool {
+	stem, folder := stemOf(f.Path), path.Base(path.Dir(f.Path))
+	switch f.Language {
+	case "Python":
+		return stem == "wsgi" || stem == "asgi" || stem == "main" && len(f.Imports) > 0
+	case "TypeScript", "JavaScript":
+		return len(f.ImportedBy) == 0 && len(f.Imports) > 0 && (stem == "main" || (stem == "server" || stem == "index" && !exportsAny(f) && len(f.External) > 0) && (folder == "." || folder == "src" || folder == "server"))
+	}
+	return false
+}
+
+func exportsAny(f *File) bool {
+	return slices.ContainsFunc(f.Definitions, func(d Definition) bool { return d.Exported })
+}
+
+func byConvention(f *File) FileType {
+	stem, folders := strings.ToLower(stemOf(f.Path)), "/"+path.Dir(f.Path)+"/"
+	is := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool {
+			return strings.HasSuffix(stem, word) || strings.HasSuffix(folders, "/"+word+"/")
+		})
+	}
+	switch {
+	case strings.Contains(folders, "/migrations/") || strings.Contains(folders, "/migration/") || strings.Contains(folders, "/migrate/") || strings.Contains(folders, "/alembic/versions/"):
+		return TypeMigration
+	case is("middleware", "middlewares", ".guard"):
+		return TypeMiddleware
+	case len(components(f)) > 0 || strings.HasSuffix(stem, ".component"):
+		return TypeComponent
+	case len(hooks(f)) > 0:
+		return TypeHook
+	case is("service", "services", "serviceimpl"):
+		return TypeService
+	case is("utils", "util", "helpers", "helper"):
+		return TypeUtility
+	case strings.HasSuffix(f.Path, ".d.ts") || is("types"):
+		return TypeTypes
+	}
+	return TypeSource
+}
+
+func exportedNames(f *File, keep func(Definition) bool) (names []string) {
+	for _, d := range f.Definitions {
+		if d.Exported && d.Parent == "" && keep(d) {
+			names = append(names, d.Name)
+		}
+	}
+	return names
+}
+
+// components lists the React components that a file exports.
+func components(f *File) []string {
+	if !hasAnySuffix(f.Path, ".tsx", ".jsx") {
+		return nil
+	}
+	return exportedNames(f, func(d Definition) bool {
+		return d.Name[0] >= 'A' && d.Name[0] <= 'Z' && strings.ToUpper(d.Name) != d.Name && !strings.HasSuffix(d.Name, "Context") &&
+			(d.Kind == facts.Function || d.Kind == facts.Constant || d.Kind == facts.Class)
+	})
+}
+
+func hooks(f *File) []string {
+	if f.Language != "TypeScript" && f.Language != "JavaScript" {
+		return nil
+	}
+	return exportedNames(f, func(d Definition) bool {
+		return len(d.Name) > 3 && strings.HasPrefix(d.Name, "use") && d.Name[3] >= 'A' && d.Name[3] <= 'Z'
+	})
+}
+
+func (b *builder) isShared(f *File) bool {
+	if len(f.ImportedBy) < sharedBy || !slices.Contains([]FileType{TypeSource, TypeUtility, TypeComponent, TypeHook}, f.Type) {
+		return false
+	}
+	folders := []string{path.Dir(f.Path)}
+	for _, user := range f.ImportedBy {
+		if dir := path.Dir(user); b.entries[b.index[user]].standing == shipped && !slices.Contains(folders, dir) {
+			if folders = append(folders, dir); len(folders) > sharedBy {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// targets lists what a test tests: the file that it is named after, or else the code that it imports.
+func (b *builder) targets(test *File) (targets []string) {
+	subject := strings.TrimPrefix(stemOf(test.Path), "test_")
+	for _, mark := range [...]string{".test", ".spec", "_test", "_spec", "Tests", "Test", "IT"} {
+		subject = strings.TrimSuffix(subject, mark)
+	}
+	if subject == stemOf(test.Path) && !isTestName(path.Base(test.Path)) { // a helper of tests
+		return nil
+	}
+	if sibling, ok := b.index[path.Join(path.Dir(test.Path), subject+path.Ext(test.Path))]; ok && b.entries[sibling].standing != testing {
+		return []string{b.entries[sibling].path}
+	}
+	for _, imported := range test.Imports {
+		if b.entries[b.index[imported]].standing == testing {
+			continue
+		}
+		if stemOf(imported) == subject {
+			return []string{imported}
+		}
+		targets = append(targets, imported)
+	}
+	return targets
+}

@@ -1,0 +1,169 @@
+package codemap
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+)
+
+// JSON renders CODEBASE-MAP.json. Each export, edge, endpoint and model is one
+// line, so that the file can be searched by line and a change makes a small diff.
+func (m *Map) JSON() ([]byte, error) {
+	w := &document{}
+	w.open("", '{')
+	w.open("project", '{')
+	w.field("name", m.Name)
+	w.text("description", m.Description)
+	w.text("version", m.Version)
+	m.writeStack(w)
+	if !m.Modified.IsZero() {
+		w.field("lastUpdated", m.Modified.Format(time.RFC3339))
+	}
+	optionalList(w, "languages", m.Languages)
+	optionalList(w, "packages", m.Packages)
+	optionalList(w, "commands", m.Commands)
+	w.close('}')
+	m.writeStructure(w)
+	m.writeDependencies(w)
+	list(w, "apiEndpoints", m.Endpoints)
+	list(w, "databaseModels", m.modelSummaries())
+	list(w, "entryPoints", m.EntryPoints)
+	optionalList(w, "sharedUtilities", m.paths(func(f *File) bool { return f.Shared }))
+	optionalList(w, "configFiles", m.paths(func(f *File) bool { return f.Type == TypeConfig }))
+	optionalList(w, "problems", m.Problems)
+	optionalList(w, "unparsedLanguages", m.Unparsed)
+	w.close('}')
+	return append(w.bytes, '\n'), w.err
+}
+
+func (m *Map) paths(keep func(*File) bool) (paths []string) {
+	for i := range m.Files {
+		if keep(&m.Files[i]) {
+			paths = append(paths, m.Files[i].Path)
+		}
+	}
+	return paths
+}
+
+// MainLanguages names the languages that hold a tenth of the code or more.
+func (m *Map) MainLanguages() (names []string) {
+	total := 0
+	for _, l := range m.Languages {
+		total += l.Lines
+	}
+	for _, l := range m.Languages {
+		if l.Lines*10 >= total && l.Name != "SQL" && l.Name != "Prisma" {
+			names = append(names, l.Name)
+		}
+	}
+	return names
+}
+
+func (m *Map) writeStack(w *document) {
+	w.open("techStack", '{')
+	for _, role := range m.Roles() {
+		w.text(role.Name, strings.Join(role.Technologies, ", "))
+	}
+	w.close('}')
+}
+
+// Role is a part of the stack, and what fills it.
+type Role struct {
+	Name         string
+	Technologies []string
+}
+
+// Roles lists the parts of the stack that something fills.
+func (m *Map) Roles() []Role {
+	s := m.Stack
+	if len(s.Frameworks) == 0 {
+		s.Frameworks, s.Frontend = s.Frontend, nil
+	}
+	return slices.DeleteFunc([]Role{
+		{"framework", s.Frameworks}, {"language", m.MainLanguages()}, {"frontend", s.Frontend}, {"database", s.Databases}, {"orm", s.ORMs},
+		{"auth", s.Auth}, {"styling", s.Styling}, {"services", s.Services}, {"testing", s.Testing}, {"deployment", s.Deployment},
+	}, func(r Role) bool { return len(r.Technologies) == 0 })
+}
+
+func (m *Map) writeStructure(w *document) {
+	methods := map[string][]string{}
+	for _, e := range m.Endpoints {
+		if !slices.Contains(methods[e.File], e.Method) {
+			methods[e.File] = append(methods[e.File], e.Method)
+		}
+	}
+	w.open("structure", '{')
+	for _, folder := range m.Folders() {
+		w.open(folder.Path, '{')
+		w.text("type", "directory")
+		w.text("purpose", folder.Purpose)
+		w.open("children", '{')
+		for _, f := range folder.Files {
+			w.open(path.Base(f.Path), '{')
+			w.text("type", string(f.Type))
+			w.text("purpose", f.Purpose)
+			w.names("methods", slices.SortedFunc(slices.Values(methods[f.Path]), compareVerbs))
+			w.names("components", components(f))
+			w.names("hooks", hooks(f))
+			w.definitions("exports", f.Definitions, func(d Definition) bool { return d.Exported })
+			w.definitions("private", f.Definitions, func(d Definition) bool { return !d.Exported && d.Kind != facts.Method })
+			w.names("imports", f.Imports)
+			w.names("external", f.External)
+			w.names("targets", f.Targets)
+			w.close('}')
+		}
+		w.close('}')
+		w.close('}')
+	}
+	w.close('}')
+}
+
+func (m *Map) writeDependencies(w *document) {
+	w.open("dependencies", '{')
+	w.open("internal", '[')
+	for _, f := range m.Files {
+		for _, imported := range f.Imports {
+			w.key("")
+			w.quote(`{"from":`, f.Path)
+			w.quote(`,"to":`, imported)
+			w.bytes = append(w.bytes, '}')
+		}
+	}
+	w.close(']')
+	w.open("external", '{')
+	for _, d := range m.Dependencies {
+		if d.Version == "" {
+			d.Version = "*"
+		}
+		w.text(d.Name, d.Version)
+	}
+	w.close('}')
+	w.close('}')
+}
+
+type modelSummary struct {
+	Name      string   `json:"name"`
+	File      string   `json:"file"`
+	Line      int      `json:"line,omitzero"`
+	ORM       string   `json:"orm"`
+	Table     string   `json:"table,omitempty"`
+	Fields    []string `json:"fields"`
+	Relations []string `json:"relations"`
+}
+
+func (m *Map) modelSummaries() (summaries []modelSummary) {
+	for _, model := range m.Models {
+		s := modelSummary{Name: model.Name, File: model.File, Line: model.Line, ORM: model.ORM, Table: model.Table}
+		for _, f := range model.Fields {
+			s.Fields = append(s.Fields, f.Name)
+		}
+		for _, r := range model.Relations {
+			s.Relations = append(s.Relations, r.Name)
+		}
+		summaries = append(summaries, s)
+	}
+	return summaries
+}

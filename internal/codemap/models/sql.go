@@ -1,0 +1,131 @@
+package models
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
+)
+
+var sql = orm{
+	name:    "SQL",
+	Trigger: flow.Trigger{Matches: func(n *facts.Node) bool { return n.Op == facts.Schema }},
+	find:    findTables,
+}
+
+// findTables replays the statements of each database, in the order of their
+// files' numbers. A folder of migrations is taken for one database.
+func findTables(m *flow.Machine) (found []Model) {
+	databases := map[string][]string{}
+	for _, file := range m.Active {
+		name := strings.ToLower(path.Base(file))
+		undoes := strings.HasSuffix(name, "down.sql") || strings.Contains(name, ".undo.") || strings.Contains(name, "rollback") || len(name) > 1 && name[0] == 'u' && isDigit(name[1])
+		if !undoes && slices.ContainsFunc(m.Sketch(file), func(n *facts.Node) bool { return n.Is(facts.Schema) }) {
+			databases[databaseOf(file)] = append(databases[databaseOf(file)], file)
+		}
+	}
+	for _, database := range slices.Sorted(maps.Keys(databases)) {
+		files, tables := databases[database], schema{}
+		slices.SortFunc(files, compareNumbered)
+		for _, file := range files {
+			for _, n := range m.Sketch(file) {
+				if n.Is(facts.Schema) {
+					tables.apply(n, file)
+				}
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(tables)) {
+			table := *tables[name]
+			if i := slices.IndexFunc(found, func(other Model) bool { return strings.EqualFold(other.Name, name) }); i < 0 {
+				found = append(found, table)
+			} else if len(table.Fields) > len(found[i].Fields) {
+				found[i] = table
+			}
+		}
+	}
+	return found
+}
+
+// databaseOf is a file's folder, above any that is named for one migration.
+func databaseOf(file string) string {
+	dir := path.Dir(file)
+	for name := path.Base(dir); isDigit(name[0]) || len(name) > 1 && name[0]|0x20 == 'v' && isDigit(name[1]); name = path.Base(dir) {
+		dir = path.Dir(dir)
+	}
+	return dir
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+// compareNumbered orders V2 before V10.
+func compareNumbered(a, b string) int {
+	digits := func(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
+	for a != "" && b != "" {
+		i, j := digits(a), digits(b)
+		if i == 0 || j == 0 {
+			i, j = 1, 1
+		}
+		x, y := strings.TrimLeft(a[:i], "0"), strings.TrimLeft(b[:j], "0")
+		if order := cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)); order != 0 {
+			return order
+		}
+		a, b = a[i:], b[j:]
+	}
+	return cmp.Compare(a, b)
+}
+
+// schema holds tables by their names in lower case.
+type schema map[string]*Model
+
+func (s schema) apply(n *facts.Node, file string) {
+	key := strings.ToLower(n.Text)
+	if n.Doc == "create" && s[key] == nil {
+		s[key] = &Model{Name: n.Text, Table: n.Text, File: file, Line: n.Line}
+	}
+	table := s[key]
+	if table == nil {
+		return
+	}
+	switch n.Doc {
+	case "drop":
+		delete(s, key)
+	case "rename":
+		delete(s, key)
+		table.Name, table.Table = n.X.Text, n.X.Text
+		if table.Name != "" {
+			s[strings.ToLower(table.Name)] = table
+		}
+	case "create", "add":
+		for _, column := range n.Body {
+			addColumn(table, column)
+		}
+	default:
+		old := n.Body[0].Text
+		for i := range table.Fields {
+			if strings.EqualFold(table.Fields[i].Name, old) {
+				table.Fields[i].Name = n.X.Last()
+			}
+		}
+		for i := range table.Relations {
+			if strings.EqualFold(table.Relations[i].Name, old) {
+				table.Relations[i].Name = n.X.Last()
+			}
+		}
+		table.Fields = slices.DeleteFunc(table.Fields, func(f Field) bool { return f.Name == "" })
+		table.Relations = slices.DeleteFunc(table.Relations, func(r Relation) bool { return r.Name == "" })
+	}
+}
+
+func addColumn(table *Model, column *facts.Node) {
+	primary := column.Tag("primary") != nil
+	if column.Type != nil {
+		table.addField(Field{column.Text, column.Type.Text, primary})
+	} else if i := slices.IndexFunc(table.Fields, func(f Field) bool { return strings.EqualFold(f.Name, column.Text) }); i >= 0 && primary {
+		table.Fields[i].Primary = true
+	}
+	table.addRelation(Relation{Name: column.Text, Target: column.X.Last()})
+}

@@ -1,0 +1,95 @@
+package codemap
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
+)
+
+func hasAnySuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// standing says whose code a folder holds.
+type standing int
+
+const (
+	shipped standing = iota
+	example
+	testing
+	borrowed // vendored, built or generated
+)
+
+// standingOf judges a folder by the names on its path. Below a folder whose
+// names make URLs or Java packages, "test" and "vendor" are only words.
+func standingOf(dir string, listed func(file string) bool) (worst standing) {
+	literal, parent := false, ""
+	for name := range strings.SplitSeq(dir, "/") {
+		switch name {
+		case "node_modules", "bower_components", "site-packages", ".venv", ".yarn", ".next", "__generated__", "third_party", "third-party", "vendored", "_vendor":
+			return borrowed
+		case "vendor", "vendors", "dist", "generated":
+			if !literal && !listed(path.Join(parent, name, "apps.py")) {
+				return borrowed
+			}
+		case "__tests__", "__mocks__", "__fixtures__", "testdata", "e2e", "cypress", "tests", "testFixtures":
+			if !literal || name != "tests" || !strings.Contains(parent, "app/") && !strings.Contains(parent, "pages/") {
+				worst = testing
+			}
+		case "test", "spec", "fixtures", "mocks", "testutil", "testutils", "testhelpers", "test-utils", "integration_tests", "integration-tests", "integrationTest", "e2e-tests":
+			if !literal {
+				worst = testing
+			}
+		case "examples", "_examples", "docs_src", "benchmarks", "benches":
+			if !literal {
+				worst = max(worst, example)
+			}
+		case "pages", "routes":
+			literal = true
+		case "app":
+			literal = literal || listed(path.Join(parent, name, "layout.tsx")) || listed(path.Join(parent, name, "layout.js"))
+		case "api", "java":
+			literal = literal || path.Base(parent) == "app" || path.Base(parent) == "main"
+		}
+		parent = path.Join(parent, name)
+	}
+	return worst
+}
+
+func isTestName(name string) bool {
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	switch path.Ext(name) {
+	case ".py":
+		return strings.HasPrefix(stem, "test_") || strings.HasSuffix(stem, "_test") || stem == "tests" || stem == "conftest"
+	case ".rs":
+		return stem == "tests" || hasAnySuffix(stem, "_test", "_tests")
+	}
+	return hasAnySuffix(stem, "_test", "_spec", ".test", ".spec", ".e2e-spec", ".e2e", ".cy")
+}
+
+func isGeneratedName(name string) bool {
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	return hasAnySuffix(stem, ".min", "-min", ".bundle", ".pb", ".pb.gw", "_pb2", "_pb2_grpc", ".gen", ".generated") || strings.HasPrefix(name, ".pnp.")
+}
+
+// isConfig reports whether a file configures the project, its tools or its deployment.
+func isConfig(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	switch name {
+	case "makefile", "justfile", "procfile", "go.work", "setup.cfg", "tox.ini", "alembic.ini", "settings.py", "setup.py", "nginx.conf", "caddyfile", "main.tf",
+		"turbo.json", "nx.json", "vercel.json", "netlify.toml", "fly.toml", "render.yaml", "railway.json", "railway.toml", "heroku.yml", "serverless.yml",
+		"chart.yaml", "kustomization.yaml", "skaffold.yaml", "pnpm-workspace.yaml", "biome.json", "nest-cli.json", "angular.json",
+		"compose.yml", "compose.yaml", ".env.example", ".env.sample", "containerfile", "taskfile.yml", "mise.toml":
+		return true
+	}
+	isData := hasAnySuffix(name, ".json", ".jsonc", ".yml", ".yaml", ".toml", ".properties")
+	return manifest.Is(file) || strings.HasPrefix(name, "dockerfile") || hasAnyPrefix(name, ".eslintrc", ".prettierrc") ||
+		hasAnySuffix(name, ".config.js", ".config.ts", ".config.mjs", ".config.cjs", ".config.mts") && !strings.Contains("/"+file, "/src/") ||
+		isData && (hasAnyPrefix(name, "tsconfig", "jsconfig", "docker-compose", "application.", "application-", "wrangler.", ".golangci", ".goreleaser") || strings.HasPrefix(file, ".github/workflows/"))
+}

@@ -1,0 +1,139 @@
+package resolve
+
+import (
+	"path"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+)
+
+// sharedScope is files that see each other's names without an import: a
+// package of Go or Java, a namespace of PHP, or all of a project's Ruby.
+type sharedScope struct {
+	all     []*File
+	shipped []string // those that are no tests
+	defined map[string][]*File
+}
+
+func scopeOf(f *File) (key scoped, shares bool) {
+	switch f.Family {
+	case "go":
+		return scoped{f.Family, path.Dir(f.Path)}, true
+	case "java", "php", "ruby":
+		return scoped{f.Family, f.Package}, true
+	}
+	return key, false
+}
+
+func (r *Resolver) addToPackage(f *File) {
+	key, shares := scopeOf(f)
+	if !shares {
+		return
+	}
+	p := r.packages[key]
+	if p == nil {
+		p = &sharedScope{}
+		r.packages[key] = p
+	}
+	if p.all = append(p.all, f); !f.Test {
+		p.shipped = append(p.shipped, f.Path)
+	}
+}
+
+// Package is the name of a file's package, and the files other than tests that share its scope.
+func (r *Resolver) Package(file string) (name string, files []string) {
+	f := r.files[file]
+	if key, shares := scopeOf(f); shares && !f.Test && (f.Family == "go" || f.Family == "java") {
+		return f.Package, r.packages[key].shipped
+	}
+	return f.Package, []string{file}
+}
+
+// definer is the file that defines a name for a user: of several, the closest.
+func (p *sharedScope) definer(name string, user *File) (file string) {
+	if p == nil {
+		return ""
+	}
+	if p.defined == nil {
+		p.defined = map[string][]*File{}
+		for _, f := range p.all {
+			for _, d := range f.Definitions {
+				if d.Parent == "" && d.Kind != facts.Module {
+					p.defined[d.Name] = append(p.defined[d.Name], f)
+				}
+			}
+		}
+	}
+	if user.Family == "ruby" && len(p.defined[name]) > 1 { // its modules are not told apart
+		return ""
+	}
+	best := -1
+	for _, f := range p.defined[name] {
+		if shared := sharedPrefix(f.Path, user.Path); shared > best && (!f.Test || user.Test) {
+			file, best = f.Path, shared
+		}
+	}
+	return file
+}
+
+func sharedPrefix(a, b string) (n int) {
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// goFolder is the folder that an import path means in one of the project's modules, or "".
+func (r *Resolver) goFolder(spec string) string {
+	for module := spec; ; {
+		if m := r.named[scoped{"go.mod", module}]; m != nil {
+			return path.Join(m.Dir(), spec[len(module):])
+		}
+		slash := strings.LastIndexByte(module, '/')
+		if slash < 0 {
+			return ""
+		}
+		module = module[:slash]
+	}
+}
+
+func (r *Resolver) importedPackage(f *File, spec string) *sharedScope {
+	if f.Family == "go" {
+		spec = r.goFolder(spec)
+	}
+	return r.packages[scoped{f.Family, spec}]
+}
+
+// fromPackage adds the files that define what an import takes from a package.
+func (r *Resolver) fromPackage(files []string, f *File, i facts.Import) []string {
+	spec, names := i.Spec, i.Names
+	p := r.importedPackage(f, spec)
+	for f.Family != "go" && (p == nil || names == nil) && strings.Contains(spec, ".") { // a class, perhaps with a member
+		dot := strings.LastIndexByte(spec, '.')
+		if spec, names = spec[:dot], []string{spec[dot+1:]}; names[0] == "*" {
+			names = f.Uses
+		}
+		p = r.importedPackage(f, spec)
+	}
+	before := len(files)
+	for _, name := range names {
+		if file := p.definer(name, f); file != "" {
+			files = append(files, file)
+		}
+	}
+	if len(files) == before && f.Family == "go" && p != nil && len(p.shipped) > 0 { // imported for its init
+		files = append(files, p.shipped[0])
+	}
+	return files
+}
+
+// sameScope adds the files whose names a file uses without importing them.
+func (r *Resolver) sameScope(files []string, f *File) []string {
+	if key, shares := scopeOf(f); shares {
+		p := r.packages[key]
+		for _, name := range f.Uses {
+			files = append(files, p.definer(name, f))
+		}
+	}
+	return files
+}

@@ -1,0 +1,198 @@
+// Package resolve finds the files that imports name, by each language's rules.
+package resolve
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
+)
+
+// File is a source file.
+type File struct {
+	Path, Family string
+	Test         bool
+	*facts.File
+}
+
+// Resolver answers for one state of a project. It is not safe for concurrent use.
+type Resolver struct {
+	files     map[string]*File
+	manifests map[string]*manifest.Manifest // by file
+	named     map[scoped]*manifest.Manifest // by the manifest's file name and the package's name
+	read      func(file string) string
+
+	packages map[scoped]*sharedScope
+	python   pythonIndex
+	configs  map[string]*tsconfig // by folder
+	found    map[scoped]string    // by importing folder and spec
+}
+
+type scoped struct{ scope, name string }
+
+// New indexes files, which are sorted by path. Read gives the text of a config file, or "".
+func New(files []File, manifests []*manifest.Manifest, read func(file string) string) *Resolver {
+	r := &Resolver{
+		files: make(map[string]*File, len(files)), manifests: map[string]*manifest.Manifest{}, named: map[scoped]*manifest.Manifest{},
+		read: read, packages: map[scoped]*sharedScope{}, configs: map[string]*tsconfig{}, found: map[scoped]string{},
+	}
+	for i := range files {
+		f := &files[i]
+		r.files[f.Path] = f
+		r.addToPackage(f)
+	}
+	for _, m := range slices.Backward(manifests) {
+		r.manifests[m.File] = m
+		kind, name := path.Base(m.File), m.Name
+		if kind == "Cargo.toml" {
+			name = strings.ReplaceAll(name, "-", "_")
+		}
+		r.named[scoped{kind, name}] = m
+	}
+	r.python = r.indexPython(files)
+	return r
+}
+
+// Module is a file of the module that an import names, or "".
+func (r *Resolver) Module(from, spec string) string {
+	switch f := r.files[from]; f.Family {
+	case "js":
+		return r.remembered(from, "js", spec, r.script)
+	case "python":
+		return r.remembered(from, "py", spec, r.pythonModule)
+	case "rust":
+		return r.rustModule(from, spec, false)
+	case "ruby":
+		return r.remembered(from, "rb", spec, r.rubyFile)
+	default:
+		if p := r.importedPackage(f, spec); p != nil && len(p.shipped) > 0 {
+			return p.shipped[0]
+		}
+		return ""
+	}
+}
+
+// remembered saves looking up the same import for each file of a folder.
+func (r *Resolver) remembered(from, kind, spec string, find func(dir, spec string) string) string {
+	dir := from[:max(0, strings.LastIndexByte(from, '/'))]
+	key := scoped{dir, kind + spec}
+	file, ok := r.found[key]
+	if !ok {
+		file = find(path.Clean(dir), spec)
+		r.found[key] = file
+	}
+	return file
+}
+
+// Imports lists, sorted, the project's files that a file uses and the outside packages that it imports.
+func (r *Resolver) Imports(from string) (files, external []string) {
+	f := r.files[from]
+	for _, i := range f.Imports {
+		before := len(files)
+		files = r.imported(files, f, i)
+		if name := externalName(f.Family, i.Spec); len(files) == before && name != "" && !r.isOwn(f, i.Spec) {
+			external = append(external, name)
+		}
+	}
+	files = r.sameScope(files, f)
+	slices.Sort(files)
+	slices.Sort(external)
+	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == from || file == "" }), slices.Compact(external)
+}
+
+func (r *Resolver) imported(files []string, f *File, i facts.Import) []string {
+	file := ""
+	switch f.Family {
+	case "go", "java", "php":
+		return r.fromPackage(files, f, i)
+	case "python":
+		return r.pythonImport(files, f.Path, i)
+	case "rust":
+		file = r.rustModule(f.Path, i.Spec, true)
+	case "js", "ruby":
+		file = r.Module(f.Path, i.Spec)
+	}
+	if file == "" {
+		return files
+	}
+	return append(files, file)
+}
+
+// isOwn reports whether an import that led to no source file is still the project's: a style sheet, say.
+func (r *Resolver) isOwn(f *File, spec string) bool {
+	return f.Family == "js" && (r.named[scoped{"package.json", externalName("js", spec)}] != nil || r.config(path.Dir(f.Path)).aliases(spec)) ||
+		f.Family == "go" && r.goFolder(spec) != ""
+}
+
+// externalName is the package that an import is from; "" for a relative one.
+func externalName(family, spec string) string {
+	if spec == "" || strings.IndexByte("./#~$", spec[0]) >= 0 || strings.HasPrefix(spec, "@/") {
+		return ""
+	}
+	first := func(separator string, parts int) string {
+		end := 0
+		for ; parts > 0; parts-- {
+			i := strings.Index(spec[end:], separator)
+			if i < 0 {
+				return spec
+			}
+			end += i + len(separator)
+		}
+		return spec[:end-len(separator)]
+	}
+	switch family {
+	case "js", "ruby":
+		if spec[0] == '@' {
+			return first("/", 2)
+		}
+		return first("/", 1)
+	case "python":
+		return first(".", 1)
+	case "rust":
+		if name := first("::", 1); name != "self" && name != "super" && name != "crate" && strings.ToLower(name) == name {
+			return name
+		}
+		return ""
+	case "java", "php":
+		return spec[:max(0, strings.LastIndexByte(spec, '.'))]
+	}
+	return spec
+}
+
+// nearest is the manifest of a name in dir or the closest folder above it.
+func (r *Resolver) nearest(dir, name string) *manifest.Manifest {
+	for ; ; dir = path.Dir(dir) {
+		if m := r.manifests[path.Join(dir, name)]; m != nil || dir == "." {
+			return m
+		}
+	}
+}
+
+// firstOf is the first file that a path and one of the endings make, or "".
+func (r *Resolver) firstOf(base string, endings ...string) string {
+	buffer := make([]byte, 0, 256)
+	for _, ending := range endings {
+		if base == "." {
+			buffer = append(buffer[:0], strings.TrimPrefix(ending, "/")...)
+		} else {
+			buffer = append(append(buffer[:0], base...), ending...)
+		}
+		if f := r.files[string(buffer)]; f != nil {
+			return f.Path
+		}
+	}
+	return ""
+}
+
+func (r *Resolver) rubyFile(dir, spec string) string {
+	if strings.HasPrefix(spec, "./") {
+		return r.firstOf(path.Join(dir, spec), ".rb", "")
+	}
+	for ; ; dir = path.Dir(dir) {
+		if file := r.firstOf(path.Join(dir, "lib", spec), ".rb"); file != "" || dir == "." {
+			return file
+		}
+	}
+}
