@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -66,7 +67,7 @@ func (a *app) printAnalysis(result engine.AnalyzeResult) {
 	if note := (report.Report{Analysis: result.Analysis, Location: time.Local}).QuietNote(); note != "" {
 		a.printf("%s\n", note)
 	}
-	open := report.Open(result.Findings)
+	open, planned := report.Split(report.Open(result.Findings))
 	var rows [][]string
 	for i, f := range open[:min(len(open), maxFindingsShown)] {
 		rows = append(rows, []string{fmt.Sprintf("%d.", i+1), f.Priority.String(), f.Name, report.Headline(f) + " (" + report.Count(f) + ")"})
@@ -77,6 +78,13 @@ func (a *app) printAnalysis(result engine.AnalyzeResult) {
 		a.printf("No new skills needed.\n")
 	case len(open) > len(rows):
 		a.printf("%d more are in the report.\n", len(open)-len(rows))
+	}
+	var domains []string
+	for _, f := range planned {
+		domains = append(domains, fmt.Sprintf("%s %d (%s)", f.Domain, len(f.Tasks), f.Name))
+	}
+	if len(domains) > 0 {
+		a.printf("Open tasks by domain: %s\n", strings.Join(domains, ", "))
 	}
 	for _, f := range result.Findings {
 		switch {

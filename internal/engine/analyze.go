@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -100,8 +101,13 @@ func (j *job) report(overrides settings.Overrides) (report.Report, error) {
 	if err != nil {
 		return report.Report{}, err
 	}
-	a.Findings = slices.DeleteFunc(slices.Clone(a.Findings), ledger.Refuses)
-	r := report.Report{Analysis: a, Output: s.Output, Location: j.now.Location()}
+	a.Findings = slices.DeleteFunc(a.Findings, ledger.Refuses)
+	r := report.Report{Analysis: a, Output: s.Output, Location: j.now.Location(), Skills: map[string]string{}}
+	for _, skill := range ledger.Skills {
+		if skill.State.InUse() {
+			r.Skills[skill.Finding.Key] = path.Join(s.Paths.SkillsDir, skill.Name)
+		}
+	}
 	if !j.registered || j.project.Private {
 		return r, nil
 	}

@@ -43,8 +43,8 @@ func projectSteps() []step {
 		{"cortex", ReadFiles, (*job).readCortex},
 		{"files", ReadFiles, (*job).readFiles},
 		{"alert", Alert, (*job).alert},
-		{"report", Recommend, (*job).recommend},
 		{"skills", Recommend, (*job).tendSkills},
+		{"report", Recommend, (*job).recommend}, // after the skills, which it names
 		{"cortex_api", Recommend, (*job).supplyCortexModule},
 		{"search", Settle, (*job).updateIndex},
 		{"sync", Settle, (*job).settle},

@@ -39,7 +39,7 @@ func rank(found []finding.Finding, in detect.Input) []finding.Finding {
 		}
 	}
 	// What was seen to happen ranks above what is only planned.
-	mined := slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Evidence.Sessions > 0 })
+	mined := slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Evidence.Sessions > 0 && f.CoveredBy == "" })
 	tier := func(f finding.Finding) int {
 		switch {
 		case f.Lapsed:
@@ -63,7 +63,7 @@ func mergeTasks(found []finding.Finding) []finding.Finding {
 		if open.Kind != finding.Tasks {
 			continue
 		}
-		i := slices.IndexFunc(found, func(f finding.Finding) bool { return f.Kind != finding.Tasks && f.Key == open.Key && !f.Lapsed })
+		i := slices.IndexFunc(found, func(f finding.Finding) bool { return f.Kind != finding.Tasks && f.Key == open.Key })
 		if i < 0 && open.CoveredBy == "" {
 			i = slices.IndexFunc(found, func(f finding.Finding) bool {
 				return f.Kind != finding.Tasks && f.Domain == open.Domain && f.Form == finding.Skill && f.CoveredBy == ""
@@ -83,13 +83,7 @@ func mergeTasks(found []finding.Finding) []finding.Finding {
 		}
 		merged[open.Key] = true
 	}
-	planned := map[string]bool{}
-	for _, f := range found {
-		planned[f.Key] = planned[f.Key] || f.Kind == finding.Tasks
-	}
-	return slices.DeleteFunc(found, func(f finding.Finding) bool {
-		return f.Kind == finding.Tasks && merged[f.Key] || f.Lapsed && planned[f.Key]
-	})
+	return slices.DeleteFunc(found, func(f finding.Finding) bool { return f.Kind == finding.Tasks && merged[f.Key] })
 }
 
 // skillName keeps what a skill's name may hold, and leaves room for a suffix.

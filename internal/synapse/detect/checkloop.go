@@ -198,7 +198,7 @@ func (h *History) describeLoop(members, others []*usage, main bool) []finding.Fi
 	runs := runsOf(members)
 	f.Failures = runs.where((*act).failed).evidence()
 	f.Pitfalls = h.pitfallsOf(runsOf(slices.Concat(members, others)))
-	f.CoveredBy = h.coveredByMost(mentions)
+	f.CoveredBy = h.coveredByMost(mentions, append(roles, "verif", "valid", "check", "quality", "commit")...)
 
 	subject := "changes"
 	if !main {

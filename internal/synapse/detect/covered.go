@@ -8,6 +8,8 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 )
 
+const shortSkill = 800 // bytes
+
 // coveredBy names the first guide that says something, or is "".
 func (h *History) coveredBy(says func(Guide) bool) string {
 	if i := slices.IndexFunc(h.Guides, says); i >= 0 {
@@ -17,17 +19,26 @@ func (h *History) coveredBy(says func(Guide) bool) string {
 }
 
 // coveredByMost names the first guide that mentions more than half of some
-// things, each given by its spellings. A permission list instructs nobody.
-func (h *History) coveredByMost(things [][]string) string {
+// things, each given by its spellings. A skill counts only if it is about one
+// of the topics: otherwise the agent does not load it when it matters.
+func (h *History) coveredByMost(things [][]string, topics ...string) string {
 	return h.coveredBy(func(g Guide) bool {
+		if g.isPermissions() || g.Skill != "" && !g.isAbout(topics) {
+			return false
+		}
 		mentioned := 0
 		for _, spellings := range things {
 			if slices.ContainsFunc(spellings, g.mentions) {
 				mentioned++
 			}
 		}
-		return 2*mentioned > len(things) && !g.isPermissions()
+		return 2*mentioned > len(things)
 	})
+}
+
+// isAbout looks for a topic in a skill's name. A short skill is about all that it says.
+func (g Guide) isAbout(topics []string) bool {
+	return len(g.Text) < shortSkill || slices.ContainsFunc(topics, func(topic string) bool { return strings.Contains(g.Skill, topic) })
 }
 
 func (g Guide) isPermissions() bool { return strings.HasSuffix(g.Path, ".json") }

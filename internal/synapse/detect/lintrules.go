@@ -37,7 +37,7 @@ func (lintRules) Detect(h *History) []finding.Finding {
 		Why:       fmt.Sprintf("%s failed on these rules, and each cost a round of edits.", markdown.Count(len(runs), "lint run")),
 		Pitfalls:  rules,
 		Failures:  runs.evidence(),
-		CoveredBy: h.coveredByMost(mentions),
+		CoveredBy: h.coveredByMost(mentions, "lint", "style"),
 	}, runs, perEpisode)
 }
 

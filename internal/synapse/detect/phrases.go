@@ -207,7 +207,7 @@ func (h *History) describePhrase(members []*clause, prompts group) []finding.Fin
 	centre := members[0]
 	instruction := centre.directive && 2*directives >= total
 	phrase := ""
-	for _, c := range members {
+	for _, c := range slices.SortedStableFunc(slices.Values(members), func(a, b *clause) int { return a.beyond(core) - b.beyond(core) }) {
 		if phrase == "" && (c.directive || !instruction) && !slices.ContainsFunc(head(core, 2), func(s string) bool { return !slices.Contains(c.stems, s) }) {
 			phrase = c.quote(core, instruction)
 		}
@@ -228,8 +228,13 @@ func (h *History) describePhrase(members []*clause, prompts group) []finding.Fin
 		f.Action = "Save the request as a command or skill that says what you expect of it."
 		f.Why = "It is typed out again in " + markdown.Count(prompts.sessions(), "session") + "."
 	}
-	f.CoveredBy = h.coveredBy(func(g Guide) bool { return g.hasLineWith(core) })
+	f.CoveredBy = h.coveredBy(func(g Guide) bool { return (g.Skill == "") == instruction && g.hasLineWith(core) })
 	return h.mined(f, prompts, perSitting)
+}
+
+// beyond counts the words in which the clause differs from what recurs.
+func (c *clause) beyond(core []string) int {
+	return len(without(c.stems, core)) + len(without(core, c.stems))
 }
 
 // quote returns the clause's own part of its sentence: from the punctuation

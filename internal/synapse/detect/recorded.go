@@ -149,6 +149,7 @@ func (recordedTypes) Detect(h *History) []finding.Finding {
 	}
 	for _, t := range reaching(func(t *recordedType) int { return t.all.times }) {
 		f := t.describe(h, &t.all)
+		f.Key, f.Name = "lapsed:"+t.name, f.Type+" events" // a line of history, which no skill follows
 		f.Lapsed, f.Form, f.Why = true, finding.Recommendation, "It recurred before the window"
 		found = append(found, f)
 	}

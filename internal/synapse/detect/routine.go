@@ -135,6 +135,6 @@ func (h *History) describeRoutine(seed *usage, chain []*usage, rounds group) []f
 	f.Why = fmt.Sprintf("The agent works this sequence out again in %s.", markdown.Count(rounds.sessions(), "session"))
 	f.Pitfalls = h.pitfallsOf(seed.runs)
 	f.Failures = seed.runs.where((*act).failed).evidence()
-	f.CoveredBy = h.coveredByMost(mentions)
+	f.CoveredBy = h.coveredByMost(mentions, "") // any skill that holds these commands is about them
 	return h.mined(f, rounds, perSitting)
 }

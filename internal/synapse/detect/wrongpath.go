@@ -61,7 +61,7 @@ func (wrongPaths) Detect(h *History) []finding.Finding {
 	}
 	f.Action, f.Failures = strings.Join(facts, " "), union(all...).evidence()
 	f.CoveredBy = h.coveredBy(func(g Guide) bool { // naming only the wrong path may be what misleads the agent
-		return len(f.Paths) > 0 && !slices.ContainsFunc(slices.Concat(slices.Concat(mentions...), f.Paths), func(p string) bool {
+		return g.Skill == "" && !slices.ContainsFunc(slices.Concat(slices.Concat(mentions...), f.Paths), func(p string) bool {
 			return !g.mentions(strings.TrimSuffix(p, "/"+helperFiles))
 		})
 	})

@@ -43,6 +43,16 @@ func Open(findings []finding.Finding) []finding.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.CoveredBy != "" || f.Lapsed })
 }
 
+// Split sets the domains of open tasks apart, if agent sessions show anything:
+// what was seen to happen is the better reason to act.
+func Split(open []finding.Finding) (seen, planned []finding.Finding) {
+	i := slices.IndexFunc(open, func(f finding.Finding) bool { return f.Kind == finding.Tasks })
+	if i < 0 || !slices.ContainsFunc(open, func(f finding.Finding) bool { return f.Evidence.Sessions > 0 }) {
+		return open, nil
+	}
+	return open[:i], open[i:]
+}
+
 func countAt(findings []finding.Finding, p finding.Priority) int {
 	return len(slices.DeleteFunc(slices.Clone(findings), func(f finding.Finding) bool { return f.Priority != p }))
 }

@@ -108,7 +108,7 @@ func (l Ledger) Refuses(f finding.Finding) bool {
 func (s Skill) resembles(f finding.Finding) bool {
 	own := s.Finding
 	switch {
-	case own.Key == f.Key:
+	case own.Key == f.Key, slices.Contains(own.Merged, f.Key) && s.State.Refused():
 		return true
 	case own.Kind != f.Kind:
 		return false

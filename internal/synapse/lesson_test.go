@@ -1,0 +1,123 @@
+package synapse
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/detect"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+)
+
+func TestFixes(t *testing.T) {
+	escalated := ran("npm ci")
+	escalated.Escalated = true
+	for _, c := range []struct {
+		session []event.Event
+		want    string // the general advice; "" if there must be none
+	}{
+		{[]event.Event{failed("python tools/gen.py", "zsh:1: command not found: python"), ran("python3 tools/gen.py")}, "Use `python3` in place of `python`."},
+		{[]event.Event{failed("pytest -q", "E   ModuleNotFoundError: No module named 'yaml'"), ran("ls"), ran("uv run pytest -q")}, "Use `uv run pytest` in place of `pytest`."},
+		{[]event.Event{failed("go test ./...", "open /home/kim/.cache/go-build/1f: operation not permitted"), ran("GOCACHE=/home/kim/c go test ./...")}, "Set `GOCACHE=<path>`."},
+		{[]event.Event{failed("npm install", "npm error ERESOLVE unable to resolve dependency tree"), ran("npm install --legacy-peer-deps")}, "Pass `--legacy-peer-deps`."},
+		{[]event.Event{failed("pytest --timeout=9", "pytest: error: unrecognized arguments: --timeout=9"), ran("pytest")}, "Leave out `--timeout`."},
+		{[]event.Event{failed("npm test", `npm error Missing script: "test"`), ran("npm run test:unit")}, "Use `npm run test:unit` in place of `npm test`."},
+		{[]event.Event{failed("npm test", "sh: 1: jest: not found"), ran("npm install"), ran("npm test")}, "Run `npm install` first."},
+		{[]event.Event{failed("npm ci", "npm error getaddrinfo ENOTFOUND pkg.acme.internal"), escalated}, "It passes only outside the sandbox: ask for approval at the first try."},
+		{[]event.Event{failed("npm ci", "EACCES: permission denied, mkdir '/usr/lib'"), ran("sudo npm ci")}, ""},
+		{[]event.Event{failed("git commit -m x", "the hook rejected this commit"), ran("git commit -m x --no-verify")}, ""},
+		{[]event.Event{failed("git commit -m x", "the hook rejected this commit"), ran("HUSKY=0 git commit -m x")}, ""},
+		{[]event.Event{failed("make build", "cache is in a bad state"), ran("rm -rf .cache"), ran("make build -B")}, ""},
+		{[]event.Event{failed("pytest", "the widget went astray"), edited("a.py"), ran("pytest --lf")}, ""},
+		{[]event.Event{failed("go test", "--- FAIL: TestA (0.1s)", "a.go:3:1: undefined: x"), ran("go test -short")}, ""},
+	} {
+		a := new(story).daily(3, c.session...).analyze(t)
+		fix, _ := FixFor(a.Fixes, c.session[0].Errors)
+		if fix.Advice != c.want {
+			t.Errorf("%s: advice %q, want %q", c.session[0].Summary, fix.Advice, c.want)
+		}
+		if c.want != "" && len(ofKind(a, finding.Failure)) != 1 {
+			t.Errorf("%s: found %q", c.session[0].Summary, keys(a))
+		}
+		if all, _ := json.Marshal(a); strings.Contains(string(all), "kim") || strings.Contains(string(all), "acme") || strings.Contains(string(all), "sudo") {
+			t.Errorf("leak in %s", all)
+		}
+	}
+}
+
+func TestAFailureThatEditsCureIsOrdinary(t *testing.T) {
+	a := new(story).daily(5, failed("pytest", "ModuleNotFoundError: No module named 'app.views'"), edited("app/views.py"), ran("pytest")).analyze(t)
+	if found := ofKind(a, finding.Failure); len(found) > 0 {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestCrossProject(t *testing.T) {
+	fixes := func(days int, folder string) []finding.Fix {
+		return new(story).daily(days, failed("python "+folder+"/a.py", "bash: line 1: python: command not found"), ran("python3 "+folder+"/a.py")).analyze(t).Fixes
+	}
+	one, other := ProjectFixes{Fixes: fixes(2, "billing")}, ProjectFixes{Fixes: fixes(1, "blog")}
+	want := Shared{finding.Fix{Signature: "command not found: python", Advice: "Use `python3` in place of `python`.", Times: 3, Sessions: 3, Days: 3}, 2}
+	if got := CrossProject([]ProjectFixes{one, other}); len(got) != 1 || got[0] != want {
+		t.Errorf("got %+v", got)
+	}
+	other.Private = true
+	if got := CrossProject([]ProjectFixes{{Fixes: fixes(5, "billing")}, other}); len(got) > 0 {
+		t.Errorf("a private project counts: %+v", got)
+	}
+}
+
+func TestLintRules(t *testing.T) {
+	for line, rule := range map[string]string{
+		"a/b.go:3:9: Error return value of `f.Close` is not checked (errcheck)":            "errcheck",
+		"4:7  error  'x' is assigned a value but never used  @typescript-eslint/no-unused": "@typescript-eslint/no-unused",
+		"src/a.ts:1:2: (lint/correctness/noUnusedImports)":                                 "correctness/noUnusedImports",
+		"a.py:1:8: F401 [*] `os` imported but unused":                                      "F401",
+		"error: this `if` can be collapsed (clippy::collapsible_if)":                       "clippy::collapsible_if",
+		"a.rb:2:1: C: [Correctable] Style/Documentation: Missing top-level comment.":       "Style/Documentation",
+		"a.go:3:9: undefined: x (typecheck)":                                               "",
+		"a.ts(1,2): error TS2304: Cannot find name 'x'.":                                   "",
+	} {
+		got := ""
+		for _, f := range ofKind(new(story).daily(3, failed("make lint", line)).analyze(t), finding.Failure) {
+			got += strings.Trim(f.Pitfalls[0].Problem, "`")
+		}
+		if got != rule {
+			t.Errorf("%s: rule %q, want %q", line, got, rule)
+		}
+	}
+}
+
+func TestWrongPaths(t *testing.T) {
+	s := new(story)
+	for day, helper := range []string{"helpers.py", "utils.py", "common.py"} {
+		s.session(day, missed("ruff.yml"), missed("tests/"+helper), missed(fmt.Sprintf("src/routes/r%d.py", day)),
+			missed(".env"), missed("/etc/app.conf"), missed("NOTES.md"), edited("NOTES.md"), ran("cat ruff.yaml"))
+	}
+	f := find(t, s.analyze(t, func(in *detect.Input) { in.Files = []string{"src/api/r0.py", "src/api/r1.py", "tests/conftest.py"} }), "wrong-path")
+	want := "There is no `ruff.yml`. Use `ruff.yaml`. There is no `src/routes/`. Those files are in `src/api/`. " +
+		"There is no `common.py` or `helpers.py` or `utils.py` in `tests/`. Its helpers are in `tests/conftest.py`."
+	if f.Action != want {
+		t.Errorf("got %s", f.Action)
+	}
+}
+
+func TestRequests(t *testing.T) {
+	for want, prompts := range map[string][]string{
+		"request:npm+pnpm":                {"use pnpm, not npm", "The login page is blank after my merge. Also don't use npm here, we use pnpm. Thanks!", "pnpm instead of npm please"},
+		"request:kommentar+schreib":       {"bitte keine Kommentare schreiben", "nie Kommentare schreiben!", "Gut. Aber keine Kommentare schreiben"},
+		"request:add-tests-with-changes":  {"can we add a test for this?", "looks fine, but write some unit tests too", "you forgot the tests"},
+		"request:address-review-feedback": {"address the PR comments", "I got this feedback: x may be nil", "see the review comments by the bot"},
+		"":                                {"don't add tests for the parser", "the parser is not working", "why does the parser never stop?", "ok go ahead"},
+	} {
+		s := new(story)
+		for day, prompt := range prompts {
+			s.session(day, said(prompt))
+		}
+		if got := strings.Join(keys(s.analyze(t)), " "); !strings.HasPrefix(got, want) || strings.Contains(got, " ") || want == "" && got != "" {
+			t.Errorf("%q: found %q, want %q", prompts, got, want)
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package synapse
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/detect"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+)
+
+const loop = "workflow:checks"
+
+func rustProject() *story {
+	s := new(story)
+	for day := range 6 {
+		one := ran(fmt.Sprintf("cargo test -p crate%d --test case_%d", day, day))
+		if day%2 == 0 {
+			s.session(day, said("go"), one, ran("git diff"), ran("cargo fmt && cargo clippy --all-targets 2>&1 | tail -20"), ran("cargo test"))
+		} else {
+			s.session(day, said("go"), one, ran("cd /home/kim/app && timeout 90 cargo test -q"), ran("cargo fmt"), ran("cargo clippy --all-targets"))
+		}
+	}
+	return s
+}
+
+func TestOrdersAndSpellingsMakeOneLoop(t *testing.T) {
+	a := rustProject().analyze(t)
+	f := find(t, a, loop)
+	wantLines(t, f.Steps, "cargo fmt", "cargo clippy --all-targets", "cargo test")
+	wantLines(t, f.Variants, "cargo test -p <package> --test <name>")
+	if len(a.Findings) != 1 || f.Form != finding.Skill || f.Priority != finding.Critical || f.Evidence.Sessions != 6 || !f.Steps[0].Safe {
+		t.Errorf("got %+v", a.Findings)
+	}
+}
+
+func TestWhatIsNoPattern(t *testing.T) {
+	checks := []event.Event{ran("make lint"), ran("make test")}
+	with := func(outcome event.Outcome) event.Event {
+		return event.Event{Kind: event.Command, Summary: "make test", Outcome: outcome, Errors: []string{"make: command not found"}}
+	}
+	for name, s := range map[string]*story{
+		"one afternoon":   new(story).session(0, checks...).session(0, checks...).session(0, checks...).session(0, checks...),
+		"two sessions":    new(story).daily(2, slices.Repeat(checks, 30)...),
+		"looking around":  new(story).daily(7, said("yes"), ran("git status && git diff"), ran("ls -la"), ran("grep -r x ."), ran("git add . && git commit -m x")),
+		"never ran":       new(story).daily(7, with(event.Refused), with(event.Cancelled)),
+		"our own runs":    new(story).daily(7, ran("brainsyncd analyze && make test"), failed("python3 .claude/skills/a/scripts/main.py", "sh: x: command not found")),
+		"our own words":   new(story).daily(7, said("**What to do:** Add to the agent's instructions: always add tests")),
+		"a machine's":     new(story).daily(7, event.Event{Kind: event.Prompt, Summary: "never use npm, always use pnpm", Machine: true}),
+		"a tool's header": new(story).daily(7, said("<system_instruction>\nAlways rename the workspace first.\n</system_instruction>\ncommit")),
+		"bookkeeping": new(story).daily(7, recorded("session_traced", ""), recorded("api_call_execution", ""),
+			event.Event{Kind: event.Custom, Source: event.Self, Type: "api_call"}),
+	} {
+		if a := s.analyze(t); len(a.Findings) > 0 {
+			t.Errorf("%s: found %q", name, keys(a))
+		}
+	}
+}
+
+func TestLoopFollowsANewToolUnderTheSameKey(t *testing.T) {
+	s := new(story)
+	for day := range 20 {
+		s.session(day, ran(map[bool]string{true: "pnpm lint && pnpm test", false: "npm run lint && npm test"}[day < 3]))
+	}
+	wantLines(t, find(t, s.analyze(t), loop).Steps, "pnpm lint", "pnpm test")
+}
+
+func TestPartsOfAProjectHaveLoopsOfTheirOwn(t *testing.T) {
+	s := new(story).daily(5, ran("uv run ruff check . && uv run pytest")).daily(4, ran("cd web && npm run build && npm run lint"))
+	a := s.analyze(t)
+	wantLines(t, find(t, a, loop).Steps, "uv run ruff check .", "uv run pytest")
+	wantLines(t, find(t, a, loop+":web").Steps, "cd web && npm run build", "cd web && npm run lint")
+}
+
+func TestRoutineKeepsItsOutwardStepsUnsafe(t *testing.T) {
+	s := new(story)
+	for day := range 4 {
+		s.session(day, ran("npm run build"), ran("npm publish"), ran(fmt.Sprintf(`gh release create v1.%d.0 --notes "what changed on day %d"`, day, day)))
+	}
+	f := find(t, s.analyze(t), "workflow:publish")
+	wantLines(t, f.Steps, "npm run build", "npm publish", "gh release create <version> --notes <notes>")
+	if !f.Steps[0].Safe || f.Steps[1].Safe || f.Steps[2].Safe {
+		t.Errorf("got %+v", f.Steps)
+	}
+}
+
+func TestCovered(t *testing.T) {
+	long := string(slices.Repeat([]byte("filler "), 200))
+	for _, c := range []struct {
+		guide func(*detect.Input)
+		want  string
+	}{
+		{guide("CLAUDE.md", "", "Run `cargo fmt` and `cargo clippy`."), "CLAUDE.md"},
+		{guide("CLAUDE.md", "", "Run `cargo fmt`, `cargo test-all` and `xcargo clippy`."), ""},
+		{guide("s/verify", "verify", long+"cargo fmt; cargo test"), "s/verify"},
+		{guide("s/release", "release", long+"cargo fmt; cargo test"), ""},
+		{guide(".claude/settings.json", "", "Bash(cargo fmt) Bash(cargo test)"), ""},
+	} {
+		if got := find(t, rustProject().analyze(t, c.guide), loop).CoveredBy; got != c.want {
+			t.Errorf("covered by %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestFindingsStandStillWhileAProjectRests(t *testing.T) {
+	later := func(days int) Analysis {
+		return rustProject().analyze(t, func(in *detect.Input) { in.Now = today.AddDate(0, 0, days) })
+	}
+	if rested := later(20); !reflect.DeepEqual(rested.Findings, later(0).Findings) || !rested.Quiet || later(3).Quiet {
+		t.Errorf("after 20 idle days: %+v", rested)
+	}
+	if f := find(t, later(400), loop); f.Priority != finding.Medium {
+		t.Errorf("a year on, the priority is %s", f.Priority)
+	}
+}
+
+func TestAllowListHoldsOnlySafeChecks(t *testing.T) {
+	approved := func(line string) event.Event {
+		e := ran(line)
+		e.Approved = true
+		return e
+	}
+	s := new(story).daily(3, approved("npm run lint -- --fix"), approved("pytest -q"), approved("make"), approved("git push"), approved("rm -r x && go vet"), ran("npm test"))
+	if got, want := find(t, s.analyze(t), "approval").Allow, []string{"Bash(npm run lint *)", "Bash(pytest *)"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := find(t, s.analyze(t, guide(".claude/settings.json", "", `"Bash(npm run:*)"`)), "approval").Allow; len(got) != 1 {
+		t.Errorf("suggests what is allowed already: %q", got)
+	}
+}
