@@ -122,7 +122,7 @@ func passwordFlags(program string) string {
 		return " -p "
 	case "redis-cli", "valkey-cli":
 		return " -a "
-	case "zip", "unzip", "sqlcmd", "ipmitool", "mosquitto_pub", "mosquitto_sub":
+	case "zip", "unzip", "sqlcmd", "ipmitool":
 		return " -P "
 	case "ldapsearch", "ldapadd", "ldapmodify", "add-generic-password":
 		return " -w "

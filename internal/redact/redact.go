@@ -76,10 +76,16 @@ func secretAt(text string, word span, flags string) span {
 	if s := token(text, word); s.found() {
 		return s
 	}
-	if s := argument(text, word, flags); s.found() {
-		return s
+	s := argument(text, word, flags)
+	if !s.found() {
+		s = namedValue(text, word)
 	}
-	return namedValue(text, word)
+	if s.end-s.start > maxValue/2 { // it may go on past what was judged
+		for s.end < len(text) && text[s.end] > ' ' && !endsValue(text, s.end, shellEnds) {
+			s.end++
+		}
+	}
+	return s
 }
 
 func isLower(c byte) bool  { return c-'a' < 26 }

@@ -31,6 +31,7 @@ var secrets = []string{
 	"curl -d x https://hooks.sl^ack.com/services/«T000/B000/abcdef»",
 	"mysql -u root -p«hunter2» app", "mysql -p'«a b»' app", "sshpass -p «pw» ssh -p 22 box",
 	"docker login -u dev -p «pw» reg", "redis-cli -a «pw» ping", "echo «pw» | sudo -S ls",
+	"SECRET=«" + strings.Repeat("ab1!", 500) + "»; make",
 	"PGPASSWORD=«postgres» psql", `export API_TOKEN="«a b c»" && make`, "DB_PASS=«letmein» make",
 	"STRIPE_KEY=«abcd1234efgh» make", "DB_PASSWORD_PROD=«abcd1234» make", "PASSWORD=«my.pass» make",
 	"tool --password «swordfish» --token=«abcdef» --api-key «abcdef» -v", "java -Ddb.password=«pw» App",
@@ -108,6 +109,15 @@ func FuzzString(f *testing.F) {
 	})
 }
 
+func TestClip(t *testing.T) {
+	text, _ := unmark("é \xff gh^p_0123456789abcdefghijABCDEFGHIJ012345 世界")
+	for limit, want := range map[int]string{99: "é \uFFFD [REDACTED] 世界", 23: "é \uFFFD [REDACTED] …", 14: "é \uFFFD [RED…"} {
+		if got := Clip(text, limit); got != want {
+			t.Errorf("limit %d: got %q, want %q", limit, got, want)
+		}
+	}
+}
+
 func TestJSON(t *testing.T) {
 	for in, want := range map[string]string{
 		`{"z":1.50, "password":1234,"a":{"api_key":["abcdef"],"max_tokens":5}}`: `{"z":1.50,"password":"[REDACTED]","a":{"api_key":["[REDACTED]"],"max_tokens":5}}`,
@@ -150,5 +160,20 @@ func BenchmarkString(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
 		String(text)
+	}
+}
+
+// Each run repeats what makes a rule look ahead. The rate must not fall with size.
+func BenchmarkRepeats(b *testing.B) {
+	for _, piece := range []string{"key=", "cookie:", "a://", "echo ", `token="`, "eyJ.", "-", "password is "} {
+		for _, n := range []int{10_000, 100_000} {
+			text := strings.Repeat(piece, n)
+			b.Run(piece, func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					String(text)
+				}
+			})
+		}
 	}
 }

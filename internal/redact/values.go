@@ -8,6 +8,10 @@ const (
 	fieldEnds = shellEnds + ",}"
 )
 
+// maxValue is how much of an unquoted value is judged. Without it, a long run
+// such as key=key=… would be scanned once for each name in it.
+const maxValue = 256
+
 // value is what stands after a name, without its quotes.
 type value struct {
 	span
@@ -37,7 +41,7 @@ func valueAt(text string, i int, ends string) value {
 			end = start
 		}
 	} else {
-		for end < len(text) && text[end] > ' ' && !endsValue(text, end, ends) {
+		for end < min(len(text), start+maxValue) && text[end] > ' ' && !endsValue(text, end, ends) {
 			end++
 		}
 	}
@@ -105,11 +109,12 @@ func header(text, name string, at int, op string) span {
 	}
 	at = skip(text, at, func(c byte) bool { return oneOf(c, "\"'`\\") })
 	if cookie {
-		end := skip(text, at, func(c byte) bool { return c >= ' ' && !oneOf(c, "\"'`\\") })
-		if key, _, ok := strings.Cut(text[at:end], "="); ok && skip(key, 0, isBlankless) == len(key) && !isReference(text[at+len(key)+1:end]) {
-			return span{at, end}
+		inCookies := func(c byte) bool { return c >= ' ' && !oneOf(c, "\"'`\\") }
+		cookies := ahead(text, at, maxValue)
+		if key, first, _ := strings.Cut(cookies[:skip(cookies, 0, inCookies)], "="); strings.Contains(key, " ") || isReference(first) {
+			return span{}
 		}
-		return span{}
+		return span{at, skip(text, at, inCookies)}
 	}
 	v := valueAt(text, at, fieldEnds)
 	switch strings.ToLower(v.text) {
@@ -124,8 +129,6 @@ func header(text, name string, at int, op string) span {
 	}
 	return span{}
 }
-
-func isBlankless(c byte) bool { return c > ' ' }
 
 // assigned judges NAME=value and --name=value.
 func assigned(text, name string, at int) span {

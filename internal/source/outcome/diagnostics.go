@@ -71,7 +71,7 @@ func place(word string) int {
 // ruleOf finds the rule in a diagnostic's message: "… (errcheck)",
 // "… [arg-type]", "F401 …" or rubocop's "C: Style/Name: …".
 func ruleOf(text string) string {
-	if last := text[strings.LastIndexByte(text, ' ')+1:]; len(last) > 4 && strings.Contains("() []", last[:1]+last[len(last)-1:]) {
+	if last := text[strings.LastIndexByte(text, ' ')+1:]; len(last) > 4 && (last[0] == '(' && last[len(last)-1] == ')' || last[0] == '[' && last[len(last)-1] == ']') {
 		rule := last[1 : len(last)-1]
 		if strings.Trim(strings.ToLower(rule), "abcdefghijklmnopqrstuvwxyz0123456789-_/@") == "" && rule != "typecheck" {
 			return rule

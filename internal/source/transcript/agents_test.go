@@ -26,7 +26,7 @@ var claudePrompts = []string{
 	typed("6", "<task-notification></task-notification>\nRead the output"), typed("7", "<bash-input>ls</bash-input>"),
 	with(typed("8", "Base directory for this skill"), `"isMeta":true`), with(typed("9", "Summary"), `"isCompactSummary":true`),
 	with(typed("10", "Find the bug"), `"isSidechain":true`), with(bash("11", "make"), `"isSidechain":true`),
-	claudeRecord("api-request-blob", "12", `"system prompt"`, ""), enqueue("/exit"),
+	claudeRecord("api-request-blob", "12", `"system prompt"`), enqueue("/exit"), enqueue(`{"task_id":"a1"}`),
 }
 
 func TestClaudePrompts(t *testing.T) {
@@ -248,8 +248,10 @@ func FuzzReaders(f *testing.F) {
 				t.Error(err)
 			}
 		}
-		for range documentRecords(strings.NewReader(content)) {
-			continue
+		for rec, err := range documentRecords(strings.NewReader(content)) {
+			if err == nil && len(rec.text) == 0 {
+				t.Error("an empty record")
+			}
 		}
 		for _, e := range batch.Events["p"] {
 			if e.ID == "" || e.Time.IsZero() || !utf8.ValidString(e.Summary) {

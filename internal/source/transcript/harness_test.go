@@ -170,22 +170,21 @@ func quote(text string) string {
 // app is the project in which the made-up sessions take place.
 const app = "/work/app"
 
-// claudeRecord makes a line; more holds further members, each after a comma.
-func claudeRecord(kind, id, content, more string) string {
-	return fmt.Sprintf(`{"type":%q,"uuid":%q,"sessionId":"s","cwd":%q,"timestamp":"2026-01-02T10:00:00Z","message":{"content":%s}%s}`+"\n",
-		kind, id, app, content, more)
+func claudeRecord(kind, id, content string) string {
+	return fmt.Sprintf(`{"type":%q,"uuid":%q,"sessionId":"s","cwd":%q,"timestamp":"2026-01-02T10:00:00Z","message":{"content":%s}}`+"\n",
+		kind, id, app, content)
 }
 
-func typed(id, text string) string { return claudeRecord("user", id, quote(text), "") }
+func typed(id, text string) string { return claudeRecord("user", id, quote(text)) }
 
 func use(id, tool, input string) string {
-	return claudeRecord("assistant", "a"+id, fmt.Sprintf(`[{"type":"tool_use","id":%q,"name":%q,"input":%s}]`, id, tool, input), "")
+	return claudeRecord("assistant", "a"+id, fmt.Sprintf(`[{"type":"tool_use","id":%q,"name":%q,"input":%s}]`, id, tool, input))
 }
 
 func bash(id, command string) string { return use(id, "Bash", `{"command":`+quote(command)+`}`) }
 
 func answer(id, text string, flagged bool) string {
-	return claudeRecord("user", "r"+id, fmt.Sprintf(`[{"type":"tool_result","tool_use_id":%q,"content":%s,"is_error":%t}]`, id, quote(text), flagged), "")
+	return claudeRecord("user", "r"+id, fmt.Sprintf(`[{"type":"tool_result","tool_use_id":%q,"content":%s,"is_error":%t}]`, id, quote(text), flagged))
 }
 
 // with adds members to a record.

@@ -196,6 +196,8 @@ func (r *reader) complaint() error {
 	switch {
 	case r.huge > 0:
 		return fmt.Errorf("skipped %d of its records for being over %d MiB or %d values", r.huge, maxLine>>20, maxValues)
+	case r.session.Undated > 0:
+		return fmt.Errorf("skipped %d of its events for lack of an RFC 3339 timestamp", r.session.Undated)
 	case r.bad > r.records:
 		return fmt.Errorf("skipped %d of its lines for not being JSON in UTF-8", r.bad)
 	}

@@ -129,19 +129,35 @@ func TestOnlyReadsTheHintedFiles(t *testing.T) {
 	}
 }
 
+func TestLinkedProjectFolderIsRead(t *testing.T) {
+	m := newMachine(t, app)
+	m.write(log)
+	synced := filepath.Dir(m.write("synced/s.jsonl", typed("1", "one")))
+	for _, link := range []string{filepath.Join(m.paths.Claude, "projects", "linked"), filepath.Join(synced, "loop")} {
+		if err := os.Symlink(synced, link); err != nil {
+			t.Fatal(err)
+		}
+	}
+	m.expect(app, "prompt one")
+}
+
 func TestBadFilesStopNoOther(t *testing.T) {
 	m := newMachine(t, app)
 	m.write(claudeDir+"a.jsonl", "\xff\xfe{\x00}\x00\n\x00")
 	m.write(claudeDir+"b.jsonl", "no JSON\n")
 	m.write(claudeDir+"c.jsonl", typed("1", "before"), typed("2", strings.Repeat("x\n", maxLine/3)),
 		"["+strings.Repeat("0,", 2*maxValues)+"0]\n", typed("3", "after"))
+	m.write(claudeDir+"d.jsonl", strings.Replace(typed("4", "undated"), "2026-01-02T", "2/1/2026 ", 1))
 	m.write(codexDir+"d.jsonl.zst", "not compressed")
 	m.write(geminiDir+"e.json", `{"messages":[{"id":`)
 	if err := syscall.Mkfifo(filepath.Join(m.paths.Home, claudeDir, "pipe.jsonl"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	result := m.scan()
-	causes := []string{"a.jsonl: is in UTF-16", "b.jsonl: skipped 1 of", "c.jsonl: skipped 2 of", "d.jsonl.zst: invalid", "e.json: read up to byte"}
+	causes := []string{
+		"a.jsonl: is in UTF-16", "b.jsonl: skipped 1 of", "c.jsonl: skipped 2 of", "d.jsonl: skipped 1 of its events",
+		"d.jsonl.zst: invalid", "e.json: read up to byte",
+	}
 	if !slices.EqualFunc(result.Faults, causes, func(f Fault, cause string) bool { return strings.Contains(f.Error(), cause) }) {
 		t.Errorf("faults: %v", result.Faults)
 	}
@@ -154,7 +170,7 @@ func TestBadFilesStopNoOther(t *testing.T) {
 func TestImagesDoNotCountTowardsTheLimit(t *testing.T) {
 	m := newMachine(t, app)
 	image := `{"type":"image","source":{"data":"` + strings.Repeat("iVBO", maxLine/3) + `"}}`
-	m.write(log, claudeRecord("user", "1", "["+image+`,{"type":"text","text":"look"}]`, ""))
+	m.write(log, claudeRecord("user", "1", "["+image+`,{"type":"text","text":"look"}]`))
 	m.expect(app, "prompt look")
 	m.append(log, typed("2", "next"))
 	m.expect(app, "prompt look", "prompt next")

@@ -131,25 +131,34 @@ func (s *scanner) discover(ctx context.Context) ([]file, error) {
 	for _, format := range formats() {
 		for _, root := range format.Roots(s.Paths) {
 			for _, start := range s.starts(root) {
-				err := fs.WalkDir(os.DirFS(root), start, func(rel string, entry fs.DirEntry, err error) error {
-					f := file{format: &format, root: root, rel: rel}
-					if err != nil || entry.IsDir() || !format.Holds(rel) {
-						s.fault(f.path(), err)
-						return ctx.Err()
-					}
-					if f.unread, err = s.unread(f.path()); f.unread > 0 {
-						files = append(files, f)
-						s.total += f.unread
-					}
-					return err
-				})
-				if err != nil {
+				if err := s.walk(ctx, file{format: &format, root: root, rel: start}, &files); err != nil {
 					return nil, err
 				}
 			}
 		}
 	}
 	return files, nil
+}
+
+func (s *scanner) walk(ctx context.Context, start file, files *[]file) error {
+	return fs.WalkDir(os.DirFS(start.root), start.rel, func(rel string, entry fs.DirEntry, err error) error {
+		f := file{format: start.format, root: start.root, rel: rel}
+		switch {
+		case err != nil || entry.IsDir():
+			s.fault(f.path(), err)
+			return ctx.Err()
+		case f.format.Holds(rel):
+			if f.unread, err = s.unread(f.path()); f.unread > 0 {
+				*files = append(*files, f)
+				s.total += f.unread
+			}
+			return err
+		case entry.Type() == fs.ModeSymlink && !strings.Contains(rel, "/"):
+			// People link a project's folder to synced storage. Deeper links could loop.
+			return s.walk(ctx, f, files)
+		}
+		return nil
+	})
 }
 
 // starts lists where below a root to look, none of them inside another.

@@ -112,5 +112,5 @@ func queued(s *session.Session, text string) {
 // follows the element is Claude Code's as well.
 func isNotice(text string) bool {
 	tag, _, _ := strings.Cut(text[:min(len(text), 30)], ">")
-	return strings.HasPrefix(tag, "<") && strings.HasSuffix(tag, "-notification")
+	return strings.HasPrefix(tag, `{"task_id":`) || strings.HasPrefix(tag, "<") && strings.HasSuffix(tag, "-notification")
 }

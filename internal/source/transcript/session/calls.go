@@ -69,6 +69,9 @@ func (s *Session) drop(c *Call) {
 
 // Pause ends a read: the calls that still wait are emitted as they stand.
 func (s *Session) Pause() {
+	if !s.Inside() {
+		s.Branch = ""
+	}
 	for _, c := range s.Pending {
 		s.show(c)
 	}
@@ -118,6 +121,9 @@ func (s *Session) Command(id, line, dir string) *Call {
 	c := s.newCall(site, event.Command, id)
 	if c == nil {
 		return nil
+	}
+	if site.Project != s.here().Project {
+		c.Event.Branch = "" // that is the session's, in another repository
 	}
 	if len(line) > maxCommand {
 		line = dropHeredocs(line)

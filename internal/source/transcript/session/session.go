@@ -67,6 +67,7 @@ type Session struct {
 
 	Time      time.Time // of the current record
 	Sidechain bool      // the current record is a subagent's
+	Undated   int       // events left out, since no record so far had a time
 
 	// Nested parses JSON that a record holds as a string.
 	Nested fastjson.Parser
@@ -138,7 +139,11 @@ func (s *Session) relative(site Site, name string) string {
 
 // newCall starts an event at a site. Outside the projects it returns nil.
 func (s *Session) newCall(site Site, kind event.Kind, id string) *Call {
-	if site.Project == "" || id == "" || s.Time.IsZero() {
+	if site.Project == "" || id == "" {
+		return nil
+	}
+	if s.Time.IsZero() {
+		s.Undated++
 		return nil
 	}
 	return &Call{Site: site, Event: event.Event{
