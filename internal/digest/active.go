@@ -45,13 +45,14 @@ func (b *builder) asked() *Work {
 			Branch: b.sideBranch(s.Branch), Files: s.Files, Check: s.Check,
 		}
 		if s.plan != nil && !s.plan.Time.Before(at) {
-			w.Steps = s.plan.Items
+			for _, step := range s.plan.Items {
+				w.Steps = append(w.Steps, plain(step))
+			}
 		}
-		inTree := b.uncommitted(w.Files) || w.Branch != "" && b.Tree != nil && b.Tree.Branch == w.Branch && b.Tree.Ahead > 0 && !b.Tree.Merged
 		switch {
 		case b.finished(w, s):
 			superseded = true
-		case !inTree && (superseded || b.LastActivity.Sub(w.Touched) > abandoned):
+		case !b.inTree(w) && (superseded || b.LastActivity.Sub(w.Touched) > abandoned):
 		case lesser == nil && g == vague:
 			lesser = w
 		case lesser == nil:
@@ -66,6 +67,12 @@ func (b *builder) asked() *Work {
 		}
 	}
 	return lesser
+}
+
+// inTree reports whether the work tree still holds a piece of work.
+func (b *builder) inTree(w *Work) bool {
+	t := b.Tree
+	return b.uncommitted(w.Files) || t != nil && w.Branch != "" && t.Branch == w.Branch && !t.Merged && t.Ahead+len(t.Uncommitted) > 0
 }
 
 // finished reports whether what a request led to has shipped.
@@ -84,7 +91,8 @@ func (b *builder) finished(w *Work, s *session) bool {
 	for _, l := range b.landed {
 		switch {
 		case l.Time.Before(since) || l.Routine:
-		case w.Check != nil && w.Check.Failed && w.Check.Time.After(l.Time), len(w.Steps) > 0 && s.plan.Time.After(l.Time):
+		case w.Check != nil && w.Check.Failed && w.Check.Time.After(l.Time),
+			len(w.Steps) > 0 && s.plan.Time.After(l.Time), len(w.Steps) > 1 && s.End.After(l.Time):
 			// Work went on after it.
 		case w.Branch != "" && l.branch != "":
 			if l.branch == w.Branch {
@@ -96,7 +104,12 @@ func (b *builder) finished(w *Work, s *session) bool {
 				topicOf(w.Text).coveredBy(topicOf(l.raw)) {
 				return true
 			}
-		case len(files) == 0 || l.touches(files) > 0 || l.commit.Count > len(l.commit.Paths):
+		case len(files) == 0:
+			// With no edit to go by, it takes a change on the same subject, or a later day's.
+			if topicOf(w.Text).shares(topicOf(l.raw)) > 0 || l.Time.Sub(s.End) > 24*time.Hour {
+				return true
+			}
+		case l.touches(files) > 0 || l.commit.Count > len(l.commit.Paths):
 			return true
 		}
 	}

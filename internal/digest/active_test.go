@@ -23,6 +23,7 @@ func working() *story {
 func TestFollowUpsDoNotReplaceTheRequest(t *testing.T) {
 	for _, prompt := range []string{
 		"yes", "continue", "ok, go ahead and do it please", "yes do option 1", "can you fix it?", "commit these changes", "1+2", "exot",
+		"yes that makes sense, go ahead", "it still doesn't work", "continue from where you left off with the remaining steps",
 		"sí, continúa por favor", "ja, mach weiter", "да, продолжай", "好的，继续", "はい、続けてください", "네 계속해", "jatka", "/compact",
 		"why is the import so slow?", "--- FAIL: TestExport (0.05s)\n    csv_test.go:12: got nothing",
 		"Traceback (most recent call last):\n  File \"a.py\", line 1\nValueError: bad value for the station",
@@ -118,6 +119,15 @@ func TestShippedWorkIsNoLongerActive(t *testing.T) {
 			s.wantActive(t, "")
 		})
 	}
+}
+
+func TestRequestWithoutEditsOutlastsAnUnrelatedCommit(t *testing.T) {
+	s := newStory()
+	s.ask(task)
+	s.commit("Start", "README.md")
+	s.wantActive(t, task)
+	s.commit("Export readings", "a.js")
+	s.wantActive(t, "")
 }
 
 func TestLaterSessions(t *testing.T) {

@@ -2,6 +2,7 @@ package digest
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"slices"
 	"strings"
@@ -88,6 +89,9 @@ func Build(in Input) (Digest, error) {
 	if root, err := os.OpenRoot(in.Root); err == nil {
 		defer root.Close()
 		b.Commands = Commands(root)
+		if text := (folder{root}).text("package.json"); text != "" && !json.Valid([]byte(text)) {
+			b.Faults = append(b.Faults, "package.json is not valid JSON, so its scripts are left out")
+		}
 		b.addRecords(folder{root})
 	}
 	return b.Digest, nil
@@ -108,6 +112,7 @@ func (b *builder) read() error {
 	}
 	b.notes = map[notes.Kind][]notes.Note{}
 	for _, n := range slices.Backward(current) {
+		n.Text, n.Why, n.How = undashed(n.Text), undashed(n.Why), undashed(n.How) // an emoji in a note may be its point
 		b.notes[n.Kind] = append(b.notes[n.Kind], n)
 		b.LastActivity = latest(b.LastActivity, n.Changed())
 	}
@@ -177,7 +182,7 @@ func (b *builder) readTree(s *shipper) {
 	b.Tree.Ahead -= countFunc(side, own)
 	b.unmerged = slices.DeleteFunc(s.work(side), byBot)
 	// The trace drops the commits that a squash or a rebase has replaced.
-	b.Tree.Merged = len(b.history.commits) > 0 && b.history.commits[g.Head] == nil && !b.history.partial && g.Operation == ""
+	b.Tree.Merged = g.Operation == "" && len(b.landed) > 0 && b.history.commits[g.Head] == nil && lacks(b.in.Trace, g.Head)
 }
 
 func (b *builder) shipped() []Change {

@@ -92,6 +92,7 @@ func TestRecords(t *testing.T) {
 		"docs/adr/0004-undated.md":   "# 2 stations per host\n",
 		"docs/adr/0005-words.md":     "# Ship weekly\n\n**Date:** May 27, 2026\n",
 		"docs/adr/0000-template.md":  "# Title\n",
+		"docs/adr/0006-no-title.md":  "## Status\nAccepted\n## Date\n\n2026-05-28\n",
 		"docs/adr/README.md":         "# Decisions\n",
 		"docs/guides/0001-start.md":  "# Start\n",
 		"testdata/adr/0001-thing.md": "# Sample\n",
@@ -108,7 +109,7 @@ func TestRecords(t *testing.T) {
 	for _, d := range s.build(t).Decisions {
 		got = append(got, d.Time.Format("01-02 ")+d.Text)
 	}
-	if want := []string{"05-27 Ship weekly", "05-26 Use SQLite", "05-25 Keep one package per station type", "01-03 2 stations per host"}; !slices.Equal(got, want) {
+	if want := []string{"05-28 No title", "05-27 Ship weekly", "05-26 Use SQLite", "05-25 Keep one package per station type", "01-03 2 stations per host"}; !slices.Equal(got, want) {
 		t.Errorf("%q", got)
 	}
 }

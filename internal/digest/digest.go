@@ -36,6 +36,8 @@ type Digest struct {
 	Assets    []notes.Note `json:"assets,omitempty"` // those in play: noted or touched in the last 14 days
 	Gotchas   []notes.Note `json:"gotchas,omitempty"`
 	Memories  []notes.Note `json:"memories,omitempty"` // feedback, project, reference and user notes
+
+	Faults []string `json:"faults,omitempty"` // files that could not be understood, each with the cause
 }
 
 // Tree is where the work tree stands.

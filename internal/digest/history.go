@@ -31,6 +31,16 @@ func readHistory(trace event.Trace, now time.Time, limit int) (history, error) {
 	return h, err
 }
 
+// lacks reports whether a trace is known not to hold a commit.
+func lacks(trace event.Trace, hash string) bool {
+	found, left := false, secondRead
+	err := trace.Scan(event.Query{Kinds: []event.Kind{event.Commit}, NewestFirst: true}, func(e *event.Event) bool {
+		found, left = e.ID == hash, left-1
+		return !found && left > 0
+	})
+	return err == nil && !found && left > 0
+}
+
 // firstParents follows first parents from tip to a commit that is seen or
 // unread, and returns the commits newest first.
 func (h history) firstParents(tip string, seen map[string]bool) []*event.Event {

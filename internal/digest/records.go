@@ -62,8 +62,12 @@ func (b *builder) addRecords(files folder) {
 func readRecord(r Record, text string, zone *time.Location) (Decision, bool) {
 	var front struct{ Title string }
 	_ = markdown.DecodeFrontMatter(text, &front) // the heading serves as well
-	if sections := markdown.Sections(text); len(sections) > 0 && (front.Title == "" || sections[0].Level == 1) {
+	sections := markdown.Sections(text)
+	if len(sections) > 0 && (front.Title == "" || sections[0].Level == 1) && !sections[0].Is("Status", "Context", "Decision", "Summary", "Date") {
 		front.Title = sections[0].Title
+	}
+	if front.Title == "" && text != "" {
+		front.Title = capitalised(strings.ReplaceAll(strings.TrimLeft(strings.TrimSuffix(path.Base(r.File), ".md"), "0123456789-_"), "-", " "))
 	}
 	title := recordForms().number.ReplaceAllString(redact.String(front.Title), "")
 	d := Decision{ID: r.File, File: r.File, Text: markdown.Clip(plain(unlinked(title)), maxTitle)}

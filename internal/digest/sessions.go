@@ -189,7 +189,7 @@ func newCheck(e event.Event, steps []shell.Step) *Check {
 	}
 	check.Command = markdown.Clip(strings.Join(lines, " && "), maxTitle)
 	if check.Failed && len(e.Errors) > 0 {
-		check.Error = markdown.Clip(e.Errors[0], maxTitle)
+		check.Error = markdown.Clip(plain(e.Errors[0]), maxTitle)
 	}
 	return check
 }

@@ -124,8 +124,8 @@ func TestShippedNoteRenamesItsCommit(t *testing.T) {
 	s := newStory()
 	s.commit("Add CSV export (#9)")
 	s.note(notes.Shipped, "CSV export for the report command")
-	s.note(notes.Shipped, "Moved DNS")
-	s.wantShipped(t, "Moved DNS", "CSV export for the report command (#9)")
+	s.note(notes.Shipped, "Moved DNS — at last")
+	s.wantShipped(t, "Moved DNS, at last", "CSV export for the report command (#9)")
 }
 
 func TestLastChangeByAPersonIsFoundBehindManyBots(t *testing.T) {

@@ -41,10 +41,14 @@ func plain(text string) string {
 		}
 		return r
 	}, text)
+	return strings.Trim(markdown.OneLine(undashed(text)), ", ")
+}
+
+func undashed(text string) string {
 	for _, dash := range []string{" — ", "——", "—"} {
 		text = strings.ReplaceAll(text, dash, ", ")
 	}
-	return strings.Trim(markdown.OneLine(text), ", ")
+	return text
 }
 
 var markup = sync.OnceValue(func() *regexp.Regexp {

@@ -32,6 +32,8 @@ var vocabulary = sync.OnceValue(func() wordLists {
 			the an and or but so then now just also too as is are was be been have has had can could would should will to of for in on at by with
 			from up off out where left what why how all both one two first second last option much very really well not don't i'm i'd i'll there here
 			think like want need some any more if about approve approved commit push work works worked job way
+			makes sense step steps rest remaining whatever anything else wonderful lovely brilliant alright ship got
+			doesn't didn't isn't can't won't you're we're were when while what's mind never see tell know
 			sí si vale gracias por favor continúa continua continuar sigue adelante hazlo dale perfecto bueno bien eso con de acuerdo el la
 			sim não obrigado obrigada pode prossiga seguir isso faça tá beleza
 			ja nein danke bitte weiter weitermachen mach mache genau gut passt das so einfach
@@ -41,7 +43,8 @@ var vocabulary = sync.OnceValue(func() wordLists {
 			네 예 응 좋아 좋아요 계속 계속해 계속해줘 진행 진행해 진행해줘 진행해주세요 해주세요 해줘 감사합니다 고마워`),
 		common: set(`add adds added fix fixes fixed make run check update updated remove change changes implement use look take review address apply
 			create write open merge test tests lint build error errors issue issues bug problem comment comments feedback code file files
-			pr branch local plan following failing fails failed still got get same other everything thing things stage staged amend rebase finish`),
+			pr branch local plan following failing fails failed still get same other everything thing things stage staged amend rebase finish
+			refactor rename delete move debug broken wrong working`),
 		unspacedFiller: strings.NewReplacer(pairs...),
 	}
 })
@@ -68,7 +71,7 @@ func topicOf(text string) topic {
 			for i := 1; i < len(runes); i++ {
 				t[string(runes[i-1:i+1])] = true
 			}
-		case !vocabulary().filler[word] && !vocabulary().common[word] && word != "a" && word != "when":
+		case !vocabulary().filler[word] && !vocabulary().common[word] && word != "a":
 			for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
 				if stem, ok := strings.CutSuffix(word, ending); ok && len(stem) > 2 {
 					word = stem
@@ -84,11 +87,15 @@ func topicOf(text string) topic {
 // coveredBy reports whether another text speaks of nearly all of this one. It
 // errs towards no: a task wrongly called done is lost, one left open is not.
 func (t topic) coveredBy(other topic) bool {
-	shared := 0
+	shared := t.shares(other)
+	return shared >= 2 && 4*shared >= 3*len(t)
+}
+
+func (t topic) shares(other topic) (n int) {
 	for word := range t {
 		if other[word] {
-			shared++
+			n++
 		}
 	}
-	return shared >= 2 && 4*shared >= 3*len(t)
+	return n
 }

@@ -113,6 +113,7 @@ func (s *syncing) run() error {
 	if s.Digest, err = digest.Build(in); err != nil {
 		return err
 	}
+	s.warnings = append(s.warnings, s.Digest.Faults...)
 	if s.Mode == mode.Project && len(s.Digest.Sessions) > 0 {
 		s.findings, err = s.lessons(in.Git)
 		s.warn(err)
@@ -227,6 +228,9 @@ func (s *syncing) planMemory() {
 	if err != nil {
 		s.warn(err)
 		return
+	}
+	if newest := s.Digest.Memories; s.label == "note" && folder.Off && len(newest) > 0 && s.now.Sub(newest[0].Time) < time.Minute {
+		s.warn(errors.New("auto memory is switched off in Claude Code, so no memory file is written"))
 	}
 	plan, err := memory.Sync(memory.Input{
 		Project: s.project, Folder: folder, Digest: &s.Digest, Trace: s.trace, Now: s.now, Ledger: s.writer,

@@ -164,7 +164,7 @@ func (c changelog) update(present []entry) (Plan, error) {
 		if !slices.Contains(wanted, e) {
 			continue
 		}
-		edit := c.edit(writer.Part{Key: e.key, Text: e.text, Insert: spotFor(e, newer), Passing: true})
+		edit := c.edit(writer.Part{Key: e.key, Text: e.text, Insert: spotFor(e, newer)})
 		if !slices.ContainsFunc(present, func(p entry) bool { return p.key == e.key }) {
 			state, err := c.Ledger.State(edit)
 			if err != nil {
