@@ -170,3 +170,17 @@ func FuzzRequest(f *testing.F) {
 		}
 	})
 }
+
+func TestSquashedBranchIsMerged(t *testing.T) {
+	s := newStory()
+	s.commit("Tide tables (#4)")
+	s.checkout("tides")
+	s.Git.Head, s.Git.Ahead = "replaced", 2
+	if s.build(t).Tree.Merged {
+		t.Error("nothing has landed since the branch began")
+	}
+	s.Git.Behind = 1
+	if got := s.build(t).Tree.String(); got != "On `tides`, already merged into `main`" {
+		t.Errorf("tree: %s", got)
+	}
+}

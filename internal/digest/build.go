@@ -182,7 +182,7 @@ func (b *builder) readTree(s *shipper) {
 	b.Tree.Ahead -= countFunc(side, own)
 	b.unmerged = slices.DeleteFunc(s.work(side), byBot)
 	// The trace drops the commits that a squash or a rebase has replaced.
-	b.Tree.Merged = g.Operation == "" && len(b.landed) > 0 && b.history.commits[g.Head] == nil && lacks(b.in.Trace, g.Head)
+	b.Tree.Merged = g.Operation == "" && g.Behind > 0 && len(b.landed) > 0 && b.history.commits[g.Head] == nil && lacks(b.in.Trace, g.Head)
 }
 
 func (b *builder) shipped() []Change {
