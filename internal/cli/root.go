@@ -25,6 +25,10 @@ var errReported = errors.New("failed")
 
 // Main runs one command and returns its exit status.
 func Main(args []string) int {
+	if isHook(args) {
+		runHook(args)
+		return 0
+	}
 	a := &app{}
 	root := a.rootCommand()
 	root.SetArgs(args)
@@ -98,6 +102,9 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Project state",
 		a.syncCommand(),
 		a.noteCommand(),
+	)
+	group("Agents",
+		a.hookCommand(),
 	)
 	group("The trace",
 		a.recordCommand(),

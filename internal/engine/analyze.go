@@ -75,6 +75,9 @@ func (j *job) analysis(overrides settings.Overrides) (synapse.Analysis, settings
 	}
 	stamp := fmt.Sprintf("%s %d %s %x", version.String(), revision, j.now.Format(time.DateOnly+"Z07:00"), inputs.Sum(nil))
 	a, err := cached(j, "analysis", stamp, func() (synapse.Analysis, error) { return synapse.Analyze(in) })
+	if err == nil && overrides == (settings.Overrides{}) {
+		j.warn(j.saveFixes(a))
+	}
 	return a, in.Settings, err
 }
 

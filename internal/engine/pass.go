@@ -39,6 +39,7 @@ type step struct {
 func projectSteps() []step {
 	return []step{
 		{"worktrees", Survey, (*job).surveyWorktrees},
+		{"spool", Survey, (*job).drainSpool},
 		{"git", ReadGit, (*job).readGit},
 		{"cortex", ReadFiles, (*job).readCortex},
 		{"files", ReadFiles, (*job).readFiles},
@@ -48,6 +49,7 @@ func projectSteps() []step {
 		{"cortex_api", Recommend, (*job).supplyCortexModule},
 		{"search", Settle, (*job).updateIndex},
 		{"sync", Settle, (*job).settle},
+		{"brief", Alert | Recommend, (*job).prepareBrief},
 	}
 }
 

@@ -124,6 +124,7 @@ func (s *syncing) run() error {
 	if s.report, err = s.apply(s.label, s.edits...); err != nil {
 		return err
 	}
+	s.warn(s.saveBrief())
 	s.Changed, s.Files, s.Written = len(s.report.Changed()) > 0, s.lines(), s.written()
 	return nil
 }

@@ -4,6 +4,7 @@ package statefile
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"path/filepath"
 )
@@ -25,4 +26,13 @@ func Write(path string, content []byte) error {
 		return err
 	}
 	return os.Rename(temp.Name(), path)
+}
+
+// Load reads a file of JSON.
+func Load(path string, into any) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(content, into)
 }

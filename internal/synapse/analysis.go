@@ -24,4 +24,6 @@ type Analysis struct {
 
 	Findings []finding.Finding `json:"findings"` // best first, covered ones included
 	Fixes    []finding.Fix     `json:"fixes,omitempty"`
+	// LocalAdvice words the fixes, by signature, with this project's names and values.
+	LocalAdvice map[string]string `json:"local_advice,omitempty"`
 }

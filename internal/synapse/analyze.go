@@ -13,7 +13,7 @@ func Analyze(in detect.Input) (Analysis, error) {
 	}
 	a := Analysis{
 		WindowDays: in.Settings.Analysis.WindowDays, Threshold: in.Settings.Analysis.Threshold,
-		History: h.Work(), Fixes: h.Fixes(), Findings: []finding.Finding{},
+		History: h.Work(), Fixes: h.Fixes(), LocalAdvice: h.LocalAdvice(), Findings: []finding.Finding{},
 	}
 	for _, detector := range detect.All() {
 		a.Findings = append(a.Findings, detector.Detect(h)...)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/signature"
@@ -58,6 +59,17 @@ func (h *History) Fixes() []finding.Fix {
 		}
 	}
 	return head(fixes, maxFixes)
+}
+
+// LocalAdvice returns, by signature, the fixes that say more here than they may elsewhere.
+func (h *History) LocalAdvice() map[string]string {
+	advice := map[string]string{}
+	for _, t := range h.troubles {
+		if t.fix.advice != t.fix.general && len(advice) < maxFixes {
+			advice[t.Text] = redact.Homes(t.fix.advice, h.Home)
+		}
+	}
+	return advice
 }
 
 // trouble is a failure with a known cause or a known fix.

@@ -57,7 +57,7 @@ func result(s *session.Session, c *session.Call, tool *fastjson.Value) {
 	case status == "cancelled":
 		s.End(c, event.Cancelled, "")
 	case status == "error" && kind == event.Command:
-		_, text := unwrap(cmp.Or(problem, output()))
+		_, text := Unwrap(cmp.Or(problem, output()))
 		s.Ran(c, 1, text)
 	case status == "error" && outcome.Mentions(problem, "File not found", "ENOENT", "does not exist"):
 		s.Missed(c, "")
@@ -67,7 +67,7 @@ func result(s *session.Session, c *session.Call, tool *fastjson.Value) {
 	case kind == event.Command && strings.Contains(session.Between(">"+output(), ">", "Output:"), "Command was cancelled by user"):
 		s.End(c, event.Cancelled, "")
 	case kind == event.Command:
-		exit, text := unwrap(output())
+		exit, text := Unwrap(output())
 		s.Ran(c, exit, text)
 	case c.Event.Type == event.MissPattern && strings.HasPrefix(output(), "No files found"):
 		s.Missed(c, "")
@@ -76,9 +76,12 @@ func result(s *session.Session, c *session.Call, tool *fastjson.Value) {
 	}
 }
 
-// unwrap takes a command's output out of the labelled lines around it. Newer
+// Unwrap takes a command's output out of the labelled lines around it. Newer
 // versions give an exit code only where it is not 0.
-func unwrap(text string) (exit int, output string) {
+func Unwrap(text string) (exit int, output string) {
+	if at := strings.LastIndex(text, "\n\n<hook_context>"); at >= 0 && strings.HasSuffix(text, "</hook_context>") {
+		text = text[:at] // what hooks add follows the labels
+	}
 	text = strings.TrimSuffix(strings.TrimPrefix(text, "<untrusted_context>\n"), "\n</untrusted_context>")
 	if strings.HasPrefix(text, "Command: ") {
 		_, text, _ = strings.Cut(text, "\nDirectory: ")

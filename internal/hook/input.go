@@ -1,0 +1,84 @@
+package hook
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/brainsyncd/brainsyncd/internal/source/outcome"
+	"github.com/brainsyncd/brainsyncd/internal/source/transcript/gemini"
+	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
+)
+
+// maxInput is above the largest result that an agent passes on, an image.
+const maxInput = 16 << 20
+
+// input is what an agent sends.
+type input struct {
+	event      string
+	session    string
+	subagent   string
+	cwd        string
+	transcript string
+	run        *outcome.Run // if the event is the end of a shell command
+}
+
+// readInput returns as soon as it has one object, whether or not r ends there.
+func readInput(r io.Reader) (input, error) {
+	data := make([]byte, 0, 4<<10)
+	for len(data) <= maxInput {
+		data = slices.Grow(data, min(len(data), 1<<20))
+		n, err := r.Read(data[len(data):cap(data)])
+		data = data[:len(data)+n]
+		if bytes.HasSuffix(bytes.TrimRight(data[len(data)-n:], " \t\r\n"), []byte("}")) {
+			if object, err := fastjson.ParseBytes(bytes.TrimPrefix(data, []byte("\ufeff"))); err == nil {
+				return inputOf(object), nil
+			}
+		}
+		if err != nil {
+			return input{}, err
+		}
+	}
+	_, _ = io.Copy(io.Discard, r) // an agent takes a closed pipe for a failure
+	return input{}, errors.New("the input is too large")
+}
+
+func inputOf(object *fastjson.Value) input {
+	field := func(name string) string { return session.String(object, name) }
+	return input{
+		event: field("hook_event_name"), session: field("session_id"), subagent: field("agent_id"),
+		cwd: field("cwd"), transcript: field("transcript_path"), run: runOf(object),
+	}
+}
+
+// runOf reads a shell command's result, which each agent gives in a shape of its own.
+func runOf(object *fastjson.Value) *outcome.Run {
+	tool, response := session.String(object, "tool_name"), object.Get("tool_response")
+	run := outcome.Run{Command: session.String(object, "tool_input", "command")}
+	switch {
+	case tool == "run_shell_command":
+		run.Exit, run.Output = gemini.Unwrap(session.Text(response.Get("llmContent")))
+		if response.Exists("error", "message") {
+			run.Exit = max(run.Exit, 1)
+		}
+	case tool != "Bash" || object.GetBool("is_interrupt") || response.GetBool("interrupted"):
+		return nil
+	case response == nil: // Claude Code's failure
+		run.Exit, run.Output = 1, session.String(object, "error")
+		if rest, ok := strings.CutPrefix(run.Output, "Exit code "); ok {
+			status, output, _ := strings.Cut(rest, "\n")
+			run.Exit, run.Output = max(outcome.ParseExit(status), 1), output
+		}
+	case response.Type() == fastjson.TypeString:
+		// Codex gives no status. A command whose own output is the very
+		// message of a known failure is taken to have failed.
+		run.Exit, run.Output = 1, session.String(response)
+	default: // Claude Code's success, or a failure behind a pipe
+		run.Output = session.String(response, "stdout") + "\n" + session.String(response, "stderr")
+	}
+	return &run
+}

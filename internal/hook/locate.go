@@ -1,0 +1,58 @@
+package hook
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/brainsyncd/brainsyncd/internal/project"
+)
+
+// locate finds the project of a folder. There is no time to ask git, and an
+// agent may start in a worktree that it made a moment ago, so it follows the
+// .git entries itself. Place is the project's root in the folder's own checkout.
+func locate(projects project.Set, dir string) (project.Location, bool) {
+	dir = project.Resolve(dir)
+	top, common := checkoutOf(dir)
+	at, ok := projects.Locate(dir)
+	if _, inCheckout := project.Below(top, at.Place); ok && (top == "" || inCheckout) {
+		// Any other alias is a former root, which holds something else by now.
+		return at, at.Place == at.Project.Root || common != ""
+	}
+	if common == "" {
+		return at, false // in no project, or in a repository of its own inside one
+	}
+	rel, _ := project.Below(top, dir)
+	for _, p := range projects {
+		if _, ok := project.Below(filepath.Join(top, p.Origin.Subfolder), dir); !ok {
+			continue
+		}
+		if main, shared := checkoutOf(p.Root); main != "" && (shared == common || filepath.Join(main, ".git") == common) {
+			at, ok = projects.Locate(filepath.Join(main, rel))
+			at.Place = filepath.Join(top, at.Project.Origin.Subfolder)
+			return at, ok
+		}
+	}
+	return at, false
+}
+
+// checkoutOf finds the top of the work tree that holds dir, passing over
+// submodules. If that is a linked worktree, common is its repository's git folder.
+func checkoutOf(dir string) (top, common string) {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		link, err := os.ReadFile(filepath.Join(dir, ".git"))
+		if errors.Is(err, syscall.EISDIR) {
+			return dir, ""
+		}
+		gitDir, linked := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
+		if !filepath.IsAbs(gitDir) {
+			gitDir = filepath.Join(dir, gitDir)
+		}
+		if linked && filepath.Base(filepath.Dir(gitDir)) == "worktrees" {
+			return dir, project.Resolve(filepath.Dir(filepath.Dir(gitDir)))
+		}
+	}
+	return "", ""
+}
