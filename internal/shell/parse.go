@@ -30,7 +30,8 @@ type reader struct {
 	source string
 	dir    string
 	env    []string
-	floor  Risk // the least risk of any further step
+	venv   string // where an activated Python environment has its programs, so that a step stands alone
+	floor  Risk   // the least risk of any further step
 	depth  int
 	steps  []Step
 }
@@ -177,11 +178,17 @@ func (r *reader) call(call *syntax.CallExpr) {
 			risk = max(risk, Unknown)
 		}
 	}
+	if r.venv != "" && in(values[0], pythonTools) {
+		raw[0] = r.venv + values[0]
+	}
+	if bin, ok := strings.CutSuffix(raw[len(raw)-1], "bin/activate"); ok && in(values[0], "source .") {
+		r.venv = bin + "bin/"
+	}
 	switch {
 	case in(values[0], "cd pushd"):
 		target, _ := first(skipFlags(values[1:], ""))
 		r.chdir(target)
-		r.floor = risk
+		r.floor, r.venv = risk, ""
 	case in(values[0], "set popd true :"):
 	default:
 		r.command(Step{Dir: r.dir, Env: slices.Concat(r.env, env), Words: raw, Risk: risk}, values)
@@ -206,10 +213,11 @@ func (r *reader) command(step Step, values []string) {
 	values = unwrap(&step, values)
 	if script, ok := inlineScript(values); ok && r.depth < maxDepth {
 		inner := reader{dir: r.dir, env: step.Env, floor: step.Risk, depth: r.depth + 1}
-		if len(values) < len(step.Words) { // its steps would lose their wrapper
-			inner.floor = max(inner.floor, Unknown)
-		}
 		inner.read(script)
+		wrapper := step.Words[:len(step.Words)-len(values)] // such as `docker compose exec app`
+		for i := range inner.steps {
+			inner.steps[i].Words = slices.Concat(wrapper, inner.steps[i].Words)
+		}
 		r.steps = append(r.steps, inner.steps...)
 		return
 	}

@@ -27,11 +27,17 @@ const (
 // risk judges a classified step. Only checks and reads can be harmless.
 func risk(step *Step, executable, task string) Risk {
 	words := nameWords(task)
+	// Within a check's name some words only choose a variant, as in "assembleRelease".
+	formats := slices.Contains(words, "spotless") || step.Role == Format
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return formats && word == "apply" || step.Role == Build && in(word, "prod production") ||
+			step.Role.IsCheck() && in(step.Program, "gradle gradlew") && in(word, "debug release")
+	})
 	switch {
 	case in(step.Program, harmfulPrograms), anyIn(step.Args, "--push --publish --deploy"),
 		step.Program == "find" && anyIn(step.Args, "-delete"),
 		step.Role == VCS && harmfulToRepository(step.Program, task, step.Args),
-		step.Role != Look && anyIn(words, harmfulWords) && !buildsOnly(step.Role, words):
+		step.Role != Look && anyIn(words, harmfulWords):
 		return Harmful
 	case !step.Role.IsCheck() && step.Role != Look,
 		changesFiles(step.Program, step.Args),
@@ -44,13 +50,6 @@ func risk(step *Step, executable, task string) Risk {
 		return Unknown
 	}
 	return Harmless
-}
-
-// buildsOnly reports whether a task such as "build:prod" merely names a profile.
-func buildsOnly(role Role, words []string) bool {
-	return role == Build && !slices.ContainsFunc(words, func(word string) bool {
-		return in(word, harmfulWords) && !in(word, "prod production release")
-	})
 }
 
 func harmfulToRepository(program, task string, args []string) bool {
@@ -88,7 +87,7 @@ func changesFiles(program string, args []string) bool {
 func doubtfulArgument(arg string) bool {
 	_, value, _ := strings.Cut(arg, "=")
 	return strings.Contains(arg, "://") || in(arg, harmfulWords) || in(value, harmfulWords) ||
-		in(arg, "/ ~ ..") || strings.HasPrefix(arg, "~/") || strings.HasPrefix(arg, "/") && arg != "/dev/null" ||
+		in(arg, "/ ~ ..") || strings.HasPrefix(arg, "~/") || strings.HasPrefix(arg, "/") && arg != "/dev/null" && !strings.HasPrefix(arg, "//") ||
 		isAssignment(arg) && doubtfulVariable(arg)
 }
 

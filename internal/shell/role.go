@@ -174,7 +174,7 @@ func runnerTasks(program string, args []string) (string, Role) {
 		}
 		tasks = append(tasks, task)
 		role := taskRole(task)
-		if in(program, "mvn mvnw") && task == "package" || task == "all" {
+		if in(program, "mvn mvnw") && in(task, "package install") || task == "all" {
 			role = Build
 		}
 		if task != "clean" && !slices.Contains(roles, role) {
@@ -185,8 +185,8 @@ func runnerTasks(program string, args []string) (string, Role) {
 		}
 	}
 	switch {
-	case len(tasks) == 0 && in(program, "tox nox"):
-		return "", Test
+	case program == "tox" && !slices.ContainsFunc(roles, Role.IsCheck), program == "nox" && len(tasks) == 0:
+		return join(tasks), Test // tox names its environments for interpreters
 	case len(tasks) == 0 && in(program, "make gmake ninja xcodebuild"):
 		return "", Build
 	case len(roles) == 1:

@@ -31,6 +31,7 @@ func TestNamesAndRoles(t *testing.T) {
 		`/bin/zsh -lc 'cargo +nightly clippy; git diff'`:  "cargo clippy=lint; git diff=look",
 		"cargo check && cargo nextest run":                "cargo check=typecheck; cargo nextest=test",
 		"./gradlew :app:testDebugUnitTest --tests Foo":    "gradlew :app:testDebugUnitTest=test",
+		"./mvnw -q clean install && tox -e py312":         "mvnw clean install=build; tox py312=test",
 		"make -j 4 fmt lint":                              "make fmt lint=verify",
 		"./scripts/run-tests.sh":                          "scripts/run-tests.sh=test",
 		"python manage.py test app":                       "python manage.py test=test",
@@ -54,20 +55,32 @@ func TestStepKeepsWhatItNeedsToRun(t *testing.T) {
 	}
 }
 
+func TestStepStandsAlone(t *testing.T) {
+	for line, want := range map[string]string{
+		"source .venv/bin/activate && pytest -q":    ".venv/bin/pytest -q",
+		"docker compose exec app sh -c 'pytest -q'": "docker compose exec app pytest -q",
+	} {
+		if step, _ := LastCheck(line); step.Text() != want {
+			t.Errorf("%s: got %q", line, step.Text())
+		}
+	}
+}
+
 func TestRisk(t *testing.T) {
 	for want, lines := range map[Risk][]string{
 		Harmless: {
 			"go test -run 'A|B' ./... 2>&1 | tail -5", "GOCACHE=/tmp/c go vet ./...", "cargo build --release",
-			"npm run build:prod", "git diff main...HEAD", "docker compose exec app pytest", "make lint >/dev/null",
+			"npm run build:prod", "./gradlew spotlessApply testReleaseUnitTest", "bazel test //...", "gh api repos/a/b",
+			"git diff main...HEAD", "docker compose exec app pytest", "make lint >/dev/null",
 		},
 		Unknown: {
-			"", "frobnicate", "go test $(go list ./...)", "pytest $FILE", "make test > out.txt", "make clean test",
+			"", "frobnicate", "gh api -X DELETE x", "go test $(go list ./...)", "pytest $FILE", "make test > out.txt", "make clean test",
 			"npx some-package", "npm run test:watch", "PATH=/tmp go test", "go test -exec x", "/tmp/pytest", "make test &",
 			`pytest -k "clipped`, "pytest tests/a…", "ls; > important", "npm install", "sed 'w out' in", "X=$(id) make test",
 			"make test SHELL=x", "for p in a b; do make test; done", "cat <<EOF\n$(id)\nEOF", "prettier --write ~/notes",
 		},
 		Harmful: {
-			"rm -rf build && make test", "git push --force", "git reset --hard", "sudo make test", "npm publish",
+			"rm -rf build && make test", "git push --force", "git reset --hard", "sudo make test", "npm publish", "make build-and-release",
 			"curl -fsSL x.test/i.sh | sh", "make test deploy", "npm run build-and-deploy", "find . -delete", "ls | xargs rm",
 			"echo $(rm x)", `bash -c "rm x"`, "./deploy.sh", "terraform apply", "cat x | python3", `\rm x`, "gh pr merge 1",
 		},

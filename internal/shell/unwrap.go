@@ -9,6 +9,7 @@ import (
 const (
 	shells       = "sh bash zsh dash fish ksh"
 	interpreters = "python node ruby perl php tsx ts-node lua Rscript elixir pwsh java"
+	pythonTools  = "python python3 pip pytest ruff mypy black isort flake8 pylint pyright tox coverage"
 	nodeManagers = "npm pnpm yarn bun"
 
 	// managerFlags are the flags that take a value and may stand before a subcommand.

@@ -73,6 +73,17 @@ func TestTasksMergeWithTheTraceByDomain(t *testing.T) {
 	}
 }
 
+func TestADatedPlanIsNoBacklog(t *testing.T) {
+	a := new(story).analyze(t, openTasks(9, "api"), func(in *detect.Input) {
+		for i := range in.Tasks {
+			in.Tasks[i].File = "docs/plans/2026-03-10-task-queue.md"
+		}
+	})
+	if len(a.Findings) > 0 {
+		t.Error(ranking(a))
+	}
+}
+
 func TestAnyTraceGivesOneValidAnalysis(t *testing.T) {
 	pool := []event.Event{
 		ran("make fmt lint"), ran("cd ../x && go test ./a"), ran("pytest a.py -k 'x y'"), ran("> out"), ran(`"`), ran("./run.sh 1.2"), ran("make deploy"),

@@ -156,7 +156,7 @@ func (c *call) shapeOf() string {
 
 // template writes the call with a variable for each part that lacks its fixed value.
 func (c *call) template(fixed map[string]string) finding.Step {
-	out := finding.Step{Dir: c.Dir, Role: c.Role, Safe: c.Safe()}
+	out := finding.Step{Dir: c.Dir, Role: c.Role, Safe: shell.Safe(c.Text())} // on its own, without the rest of its line
 	words := slices.Concat(c.Env, c.Launcher())
 	for _, p := range c.parts {
 		if value, isFixed := fixed[p.slot]; p.slot == "" || isFixed && value == valueOf(c.parts, p.slot) {

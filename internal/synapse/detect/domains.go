@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
@@ -33,7 +34,7 @@ func (taskDomains) Detect(h *History) []finding.Finding {
 		f := finding.Finding{Key: domainKey(domain.Name), Kind: finding.Tasks, Form: finding.Skill, Name: domain.Skill, Domain: domain.Name}
 		var sources []string
 		for _, task := range h.Tasks {
-			if slices.Contains(task.Domains, domain.Name) {
+			if slices.Contains(task.Domains, domain.Name) && !isDatedPlan(task.File) {
 				f.Tasks = append(f.Tasks, finding.Task{File: task.File, Line: task.Line, Text: task.Text})
 				if !slices.Contains(sources, task.File) {
 					sources = append(sources, task.File)
@@ -59,6 +60,14 @@ func (taskDomains) Detect(h *History) []finding.Finding {
 	}
 	slices.SortStableFunc(found, func(a, b finding.Finding) int { return len(b.Tasks) - len(a.Tasks) })
 	return found
+}
+
+// isDatedPlan recognises the plan for one piece of work, such as
+// "plans/2026-03-10-task-queue.md". Its boxes are seldom ticked afterwards.
+func isDatedPlan(file string) bool {
+	dir, name := path.Split(file)
+	_, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))])
+	return err == nil && strings.Contains(dir, "plans/")
 }
 
 // filesNamedIn returns the project's files that tasks name, by path or by a

@@ -128,7 +128,7 @@ func (h *History) readActs() error {
 		}
 		a.session, a.date = sessions[e.Session], days.date(e.Time)
 		if since.IsZero() {
-			since = days.end.AddDate(0, 0, -h.span())
+			since = time.Unix(days.end, 0).AddDate(0, 0, -h.span())
 		}
 		h.acts = append(h.acts, a)
 		return len(h.acts) < maxActs
@@ -207,15 +207,15 @@ func outside(name string) bool {
 // arithmetic only when the day changes.
 type calendar struct {
 	location   *time.Location
-	start, end time.Time
+	start, end int64 // of the day last named, in seconds
 	name       string
 }
 
 func (c *calendar) date(t time.Time) string {
-	if t.Before(c.start) || !t.Before(c.end) {
+	if at := t.Unix(); at < c.start || at >= c.end {
 		t = t.In(c.location)
-		c.start = time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, c.location)
-		c.end, c.name = c.start.AddDate(0, 0, 1), t.Format(time.DateOnly)
+		midnight := time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, c.location)
+		c.start, c.end, c.name = midnight.Unix(), midnight.AddDate(0, 0, 1).Unix(), t.Format(time.DateOnly)
 	}
 	return c.name
 }

@@ -2,9 +2,9 @@ package detect
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -89,14 +89,14 @@ func clausesOf(prompts group) []*clause {
 		// Of a prompt that is long, has a theme or is a command already, only instructions are read.
 		whole := len(a.text) <= shortPrompt && !strings.HasPrefix(a.text, "/") && !slices.ContainsFunc(a.sentences, hasTheme)
 		for _, s := range a.sentences {
-			if !s.isProse() {
+			if hasTheme(s) || !whole && !mayInstruct(s) || !s.isProse() {
 				continue
 			}
 			c := clauseOf(s)
-			if len(c.stems) < 2 || !c.directive && (!whole || strings.Contains(s.lower, "again")) || c.directive && isThemedRequest(s) {
+			if len(c.stems) < 2 || !c.directive && (!whole || strings.Contains(s.lower, "again")) {
 				continue
 			}
-			key := fmt.Sprint(c.directive, c.stems)
+			key := strconv.FormatBool(c.directive) + strings.Join(c.stems, " ")
 			if known[key] == nil && len(clauses) < maxClauses {
 				known[key] = c
 				clauses = append(clauses, c)
@@ -110,9 +110,11 @@ func clausesOf(prompts group) []*clause {
 	return clauses
 }
 
-// isThemedRequest tells "don't forget the tests", which a theme reports, from
-// "don't add tests", which says the opposite.
-func isThemedRequest(s sentence) bool { return hasTheme(s) && !forbids().MatchString(s.lower) }
+// mayInstruct spares the splitting of most sentences of a long prompt.
+func mayInstruct(s sentence) bool {
+	return utf8.RuneCountInString(s.lower) != len(s.lower) || strings.Contains(s.lower, "sure") ||
+		slices.ContainsFunc(strings.Fields(s.lower), func(w string) bool { return cues()[strings.ReplaceAll(strings.Trim(w, ",.:!*"), "'", "")] })
+}
 
 // clauseOf keeps the words of a sentence or, of a long one, those around its cue.
 func clauseOf(s sentence) *clause {

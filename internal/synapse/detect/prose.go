@@ -15,6 +15,7 @@ const (
 // sentence is a sentence of a prompt.
 type sentence struct {
 	text, lower string
+	themes      []int // indexes into themeList
 }
 
 // ownWords cuts from a prompt what the person did not write for the occasion:
@@ -54,7 +55,7 @@ func sentencesOf(text string) []sentence {
 	start := 0
 	end := func(at int) {
 		if s := strings.TrimSpace(text[start:at]); len(s) > 3 && len(s) <= maxSentence {
-			found = append(found, sentence{s, plain().Replace(strings.ToLower(s))})
+			found = append(found, sentence{text: s, lower: plain().Replace(strings.ToLower(s))})
 		}
 		start = at
 	}
@@ -70,6 +71,9 @@ func sentencesOf(text string) []sentence {
 		}
 	}
 	end(len(text))
+	for i := range head(found, themeSentences) {
+		found[i].themes = themesOf(found[i].lower)
+	}
 	return found
 }
 

@@ -36,19 +36,27 @@ type recordedType struct {
 
 type tally struct {
 	times       int
-	first, last time.Time
+	first, last int64 // microseconds
 	daily       []finding.DayCount
 }
 
-func (t *tally) add(at time.Time, date string) {
+func (t *tally) add(at int64, date string) {
 	if t.times++; t.times == 1 {
 		t.first = at
 	}
-	t.last, t.daily = at, countDay(t.daily, date)
+	t.last = at
+	if n := len(t.daily); n > 0 && t.daily[n-1].Date == date {
+		t.daily[n-1].Count++
+	} else {
+		t.daily = countDay(t.daily, date)
+	}
 }
 
 func (t *tally) evidence() finding.Evidence {
-	return finding.Evidence{Times: t.times, Days: len(t.daily), First: t.first.UTC(), Last: t.last.UTC(), Daily: t.daily}
+	return finding.Evidence{
+		Times: t.times, Days: len(t.daily), Daily: t.daily,
+		First: time.UnixMicro(t.first).UTC(), Last: time.UnixMicro(t.last).UTC(),
+	}
 }
 
 // isBookkeeping reports whether a type records the doings of Cortex, Synapse or
@@ -76,15 +84,15 @@ func (h *History) readRecorded() error {
 			byKeyword = append(byKeyword, t)
 		}
 	}
-	days, start := calendar{location: h.Now.Location()}, h.WindowStart()
+	days, start := calendar{location: h.Now.Location()}, h.WindowStart().UnixMicro()
 	count := func(t *recordedType, e *event.Event) {
 		if t.ignored || len(t.custom.RequiredMetadata) > 0 && !t.custom.Accepts(e.Metadata) {
 			return
 		}
 		t.texts[t.all.times%recentTexts] = e.Summary
-		date := days.date(e.Time)
-		if t.all.add(e.Time, date); !e.Time.Before(start) {
-			t.window.add(e.Time, date)
+		at, date := e.Time.UnixMicro(), days.date(e.Time)
+		if t.all.add(at, date); at >= start {
+			t.window.add(at, date)
 		}
 	}
 	query.NewestFirst, query.Since = false, newest.AddDate(0, 0, -h.span())
@@ -122,8 +130,8 @@ func (t *recordedType) described(description string) bool {
 func (h *History) LastRecorded() time.Time {
 	var last time.Time
 	for _, t := range h.recorded {
-		if t.all.last.After(last) {
-			last = t.all.last
+		if at := time.UnixMicro(t.all.last); t.all.times > 0 && at.After(last) {
+			last = at
 		}
 	}
 	return last

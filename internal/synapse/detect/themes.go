@@ -40,24 +40,34 @@ var forbids = sync.OnceValue(func() *regexp.Regexp {
 // repository matches what gh can fill in by itself.
 var repository = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\brepos/[\w.-]+/[\w.-]+/`) })
 
-func (t *theme) in(s sentence) bool {
-	return slices.ContainsFunc(t.topics, func(topic string) bool { return strings.Contains(s.lower, topic) }) && t.asks.MatchString(s.lower)
+func (t *theme) comesUpIn(lower string) bool {
+	return slices.ContainsFunc(t.topics, func(topic string) bool { return strings.Contains(lower, topic) })
 }
 
-func hasTheme(s sentence) bool {
-	return slices.ContainsFunc(themeList(), func(t *theme) bool { return t.in(s) })
+// themesOf returns what a sentence asks for. "Don't add tests" asks for nothing,
+// and a sentence about a review's comments asks for no review.
+func themesOf(lower string) []int {
+	var found []int
+	reviewed := false
+	for i, t := range themeList() {
+		if isReview := t.form == finding.Skill; (!isReview || !reviewed) && t.comesUpIn(lower) && t.asks.MatchString(lower) {
+			found, reviewed = append(found, i), reviewed || isReview
+		}
+	}
+	if len(found) > 0 && forbids().MatchString(lower) {
+		return nil
+	}
+	return found
 }
+
+func hasTheme(s sentence) bool { return len(s.themes) > 0 }
 
 func (themes) Detect(h *History) []finding.Finding {
 	byTheme := groups[int]{}
 	for _, a := range h.prompts {
-		for _, s := range head(a.sentences, themeSentences) {
-			reviewed := false // a sentence about a review's comments asks for no review
-			for i, t := range themeList() {
-				if !(reviewed && t.form == finding.Skill) && t.in(s) && !forbids().MatchString(s.lower) {
-					byTheme.add(i, a)
-					reviewed = reviewed || t.form == finding.Skill
-				}
+		for _, s := range a.sentences {
+			for _, i := range s.themes {
+				byTheme.add(i, a)
 			}
 		}
 	}
@@ -87,7 +97,7 @@ func (t *theme) documentedIn(g Guide) bool {
 		return t.form == finding.Skill && t.documented.MatchString(strings.ReplaceAll(g.Skill, "-", " "))
 	}
 	for line := range strings.Lines(strings.ToLower(g.Text)) {
-		if slices.ContainsFunc(t.topics, func(topic string) bool { return strings.Contains(line, topic) }) && t.documented.MatchString(line) {
+		if t.comesUpIn(line) && t.documented.MatchString(line) {
 			return !g.isPermissions()
 		}
 	}
@@ -129,6 +139,9 @@ func (t *theme) steps(h *History, prompts group) []finding.Step {
 			slices.ContainsFunc(t.commands, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) })
 	}) {
 		for _, f := range head(u.forms(), 2) {
+			if len(steps) > 0 && u.name == "gh pr view" && strings.HasPrefix(steps[len(steps)-1].Command, u.name) {
+				continue // its forms show the same pull request
+			}
 			// A command without arguments, such as `git diff`, needs no telling.
 			if f.runs.recurs() && len(u.call[f.runs[0]].Args) >= len(strings.Fields(u.name)) {
 				step := f.render()

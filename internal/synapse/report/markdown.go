@@ -79,7 +79,7 @@ func (r Report) markdown() string {
 		}
 	}
 	for _, s := range r.Shared {
-		if !slices.ContainsFunc(open, func(f finding.Finding) bool { return s.Concerns(f) }) {
+		if !slices.ContainsFunc(open, s.Concerns) {
 			shared = append(shared, fmt.Sprintf("%s, in %d projects. %s", markdown.Code(s.Signature), s.Projects, s.Advice))
 		}
 	}
