@@ -106,6 +106,9 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Agents",
 		a.hookCommand(),
 	)
+	group("Project Brain",
+		a.mapCommand(),
+	)
 	group("The trace",
 		a.recordCommand(),
 		a.logCommand(),

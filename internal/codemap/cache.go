@@ -56,14 +56,13 @@ func openCache(table Table) (*cache, error) {
 		return c, nil
 	}
 	c.last.Reader, c.last.Served = reader, served{}
-	if err := Forget(table); err != nil {
+	if err := forget(table); err != nil {
 		return nil, err
 	}
 	return c, c.save(c.last)
 }
 
-// Forget empties a project's cache.
-func Forget(table Table) error {
+func forget(table Table) error {
 	keys := map[string][]byte{}
 	if err := table.Each("", func(key string, _ []byte) bool { keys[key] = nil; return true }); err != nil {
 		return err

@@ -72,8 +72,8 @@ func (m *Map) writeStack(w *document) {
 
 // Role is a part of the stack, and what fills it.
 type Role struct {
-	Name         string
-	Technologies []string
+	Name         string   `json:"role"`
+	Technologies []string `json:"technologies"`
 }
 
 // Roles lists the parts of the stack that something fills.

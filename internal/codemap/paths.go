@@ -75,7 +75,7 @@ func isTestName(name string) bool {
 
 func isGeneratedName(name string) bool {
 	stem := strings.TrimSuffix(name, path.Ext(name))
-	return hasAnySuffix(stem, ".min", "-min", ".bundle", ".pb", ".pb.gw", "_pb2", "_pb2_grpc", ".gen", ".generated") || strings.HasPrefix(name, ".pnp.")
+	return hasAnySuffix(stem, ".min", "-min", ".bundle", ".pb", ".pb.gw", "_pb2", "_pb2_grpc", ".gen", ".generated") || strings.Contains(stem, ".bundle.") || strings.HasPrefix(name, ".pnp.")
 }
 
 // isConfig reports whether a file configures the project, its tools or its deployment.

@@ -152,7 +152,7 @@ func (b *builder) extract(e *entry) error {
 		}
 	} else {
 		var statements []*facts.Node
-		if file, statements = e.language.Extract(e.path, source, e.standing == shipped); len(statements) > 0 {
+		if file, statements = extract(e, source); len(statements) > 0 {
 			sketch = facts.EncodeSketch(statements)
 			file.Active = flow.Triggered(e.language.Family, statements, b.triggers)
 			file.SketchSum = uint64(len(sketch))<<32 | uint64(crc32.ChecksumIEEE(sketch))
@@ -162,6 +162,16 @@ func (b *builder) extract(e *entry) error {
 	header := stamp.encode()
 	encoded := file.Encode(header)
 	return errors.Join(e.decode(string(encoded[len(header):])), b.cache.put(e.path, encoded, sketch))
+}
+
+// extract turns a panic into the file's problem: in a worker it would end the daemon.
+func extract(e *entry, source string) (file *facts.File, sketch []*facts.Node) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			file, sketch = &facts.File{Problem: fmt.Sprint("not read: internal error: ", cause)}, nil
+		}
+	}()
+	return e.language.Extract(e.path, source, e.standing == shipped)
 }
 
 // read gives a file's text. Its errors leave out the path, which would show the user's home.

@@ -213,7 +213,9 @@ func (m *Machine) bindParameters(f *Function, c *Call, s *scope) {
 		if v == nil {
 			v = &Foreign{Name: p.Text}
 		}
-		m.unpack(p, v, s)
+		if m.unpack(p, v, s); p.Text != "" {
+			s.names[p.Text].parameter = true
+		}
 	}
 }
 

@@ -61,15 +61,11 @@ func (m *Machine) step(n *facts.Node, s *scope) Value {
 	case facts.Loop:
 		return m.loop(n, s)
 	case facts.When:
-		if b := s.find(n.X.Last()); n.X == nil || b == nil || b.node != nil || !AsForeign(b.value).Is("", "false") || !s.frame.takes(n.X.Text) {
+		if b := s.find(n.X.Last()); n.X == nil || b == nil || !b.parameter || !AsForeign(b.value).Is("", "false") {
 			return m.run(n.Body, s.child())
 		}
 	}
 	return nil
-}
-
-func (f *frame) takes(parameter string) bool {
-	return f != nil && slices.ContainsFunc(f.function.Node.Args, func(p *facts.Node) bool { return p.Text == parameter })
 }
 
 // better picks, of two values that an expression may have, the more telling; else the first.

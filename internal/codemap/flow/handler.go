@@ -109,7 +109,7 @@ func NamedGuards(nodes ...*facts.Node) (names []string) {
 	for _, n := range nodes {
 		if name := n.Last(); IsGuard(name) {
 			names = append(names, name)
-		} else if n.Is(facts.Member) && n.X.Is(facts.Name) && strings.EqualFold(n.X.Text, "auth") || n.Is(facts.Call) && n.X.Is(facts.Member) && n.X.X.Last() == "auth" {
+		} else if owner, _, _ := strings.Cut(n.Dotted(), "."); strings.EqualFold(owner, "auth") && (strings.Contains(strings.ToLower(name), "require") || name == "Middleware") {
 			names = append(names, n.Dotted())
 		}
 	}

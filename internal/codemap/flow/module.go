@@ -27,10 +27,11 @@ type scope struct {
 
 // binding is a name's value. At the top of a module it is worked out when first asked for.
 type binding struct {
-	value Value
-	node  *facts.Node
-	scope *scope
-	state int
+	value     Value
+	node      *facts.Node
+	scope     *scope
+	state     int
+	parameter bool
 }
 
 const (
@@ -262,6 +263,10 @@ func (m *Machine) fromWildcards(module *Module, name string) Value {
 		var found Value
 		switch other := m.force(&module.wildcards[i]).(type) {
 		case *Module:
+			if other.family == "rust" { // its submodules come too
+				found = m.moduleMember(other, name)
+				break
+			}
 			m.execute(other)
 			found = m.exported(other, name)
 		case *Class:

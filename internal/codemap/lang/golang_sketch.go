@@ -66,6 +66,8 @@ func (g goReader) fields(list *ast.FieldList) (fields []*node) {
 			tags, _ := strconv.Unquote(f.Tag.Value)
 			if tag, ok := reflect.StructTag(tags).Lookup("gorm"); ok {
 				field.Doc = "gorm:" + redact.String(tag)
+			} else if tag, ok := reflect.StructTag(tags).Lookup("xorm"); ok { // its settings are words
+				field.Doc = "gorm:" + strings.ReplaceAll(redact.String(tag), " ", ";")
 			}
 		}
 		for i := range max(len(f.Names), 1) {

@@ -74,6 +74,7 @@ func (l *Language) Extract(file, source string, sketch bool) (*facts.File, []*fa
 	if !sketch {
 		return r.file, nil
 	}
+	source, _, _ = strings.Cut(source, "\n#[cfg(test)]\nmod ") // Rust keeps its tests at the end of the file
 	return r.file, append(statements, schemaStatements(source)...)
 }
 

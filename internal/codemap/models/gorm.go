@@ -8,6 +8,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
 )
 
+// gorm also covers XORM, whose models look the same.
 var gorm = orm{
 	name: "GORM",
 	Trigger: flow.Trigger{Family: "go", Imports: gormModules, Calls: []string{"AutoMigrate", "Model"}, Matches: func(n *facts.Node) bool {
@@ -16,15 +17,21 @@ var gorm = orm{
 	find: findGORM,
 }
 
-var gormModules = []string{"gorm.io/gorm", "github.com/jinzhu/gorm"}
+var gormModules = []string{"gorm.io/gorm", "github.com/jinzhu/gorm", "xorm.io/xorm"}
 
 // findGORM goes by use, as any struct can be a model: it is migrated, names its
 // table or has a primary key of its own, or such a struct has it as an association.
 func findGORM(m *flow.Machine) (found []Model) {
-	if !slices.ContainsFunc(m.Files("go"), func(file string) bool {
-		return flow.Triggered("go", m.Sketch(file), []flow.Trigger{{Imports: gormModules}})
-	}) {
-		return nil
+	uses := func(modules ...string) bool {
+		return slices.ContainsFunc(m.Files("go"), func(file string) bool {
+			return flow.Triggered("go", m.Sketch(file), []flow.Trigger{{Imports: modules}})
+		})
+	}
+	library := ""
+	if !uses(gormModules[:2]...) {
+		if library = "XORM"; !uses(gormModules[2]) {
+			return nil
+		}
 	}
 	var certain []*flow.Class
 	for _, call := range slices.Concat(m.Observed("AutoMigrate"), m.Observed("Model")) {
@@ -65,7 +72,7 @@ func findGORM(m *flow.Machine) (found []Model) {
 		}
 		done[c] = true
 		model := fromClass(c)
-		model.Table = knownText(m.Invoke(m.Member(c, "TableName")))
+		model.ORM, model.Table = library, knownText(m.Invoke(m.Member(c, "TableName")))
 		queue = append(queue, gormFields(m, &model, c, 0)...)
 		found = append(found, model)
 	}
@@ -82,7 +89,7 @@ func gormSetting(field *facts.Node, names ...string) bool {
 }
 
 func isEmbedded(field *facts.Node) bool {
-	return field.Tag("embedded") != nil || gormSetting(field, "embedded")
+	return field.Tag("embedded") != nil || gormSetting(field, "embedded", "extends")
 }
 
 func isGORMBase(v flow.Value) bool {
@@ -91,7 +98,7 @@ func isGORMBase(v flow.Value) bool {
 
 func hasGORMKey(m *flow.Machine, c *flow.Class) (found bool) {
 	members(m, c, func(owner *flow.Class, field *facts.Node) {
-		found = found || gormSetting(field, "primarykey", "primary_key") || isEmbedded(field) && isGORMBase(m.In(owner, field.Type))
+		found = found || gormSetting(field, "primarykey", "primary_key", "pk") || isEmbedded(field) && isGORMBase(m.In(owner, field.Type))
 	})
 	return found
 }
@@ -114,13 +121,13 @@ func gormFields(m *flow.Machine, model *Model, c *flow.Class, depth int) (associ
 				associated = append(associated, gormFields(m, model, class, depth+1)...)
 			}
 		case field.Text == "" || field.Text[0] < 'A' || field.Text[0] > 'Z':
-		case class != nil && len(class.Node.Body) > 0 && !gormSetting(field, "serializer", "type") && m.Member(class, "Scan") == nil:
+		case class != nil && len(class.Node.Body) > 0 && !gormSetting(field, "serializer", "type", "json", "text") && m.Member(class, "Scan") == nil:
 			model.addRelation(Relation{field.Text, class.Node.Text, many})
 			if hasGORMKey(m, class) || class.Own("ID") != nil {
 				associated = append(associated, class)
 			}
 		default:
-			model.addField(Field{field.Text, typeName(field.Type), field.Text == "ID" || gormSetting(field, "primarykey", "primary_key")})
+			model.addField(Field{field.Text, typeName(field.Type), field.Text == "ID" || gormSetting(field, "primarykey", "primary_key", "pk")})
 		}
 	}
 	return associated

@@ -13,13 +13,13 @@ import (
 
 // Model is an ORM's model or, where there is no ORM, an SQL table.
 type Model struct {
-	Name      string
-	Table     string // where the code names it
-	ORM       string // "SQL" for a table
-	File      string
-	Line      int
-	Fields    []Field // inherited ones first
-	Relations []Relation
+	Name      string     `json:"name"`
+	Table     string     `json:"table,omitempty"` // where the code names it
+	ORM       string     `json:"orm"`             // "SQL" for a table
+	File      string     `json:"file"`
+	Line      int        `json:"line"`
+	Fields    []Field    `json:"fields"` // inherited ones first
+	Relations []Relation `json:"relations,omitempty"`
 }
 
 // Field is a column of a model.

@@ -30,7 +30,7 @@ func findTables(m *flow.Machine) (found []Model) {
 	}
 	for _, database := range slices.Sorted(maps.Keys(databases)) {
 		files, tables := databases[database], schema{}
-		slices.SortFunc(files, compareNumbered)
+		slices.SortFunc(files, func(a, b string) int { return compareNumbered(undashed(a), undashed(b)) })
 		for _, file := range files {
 			for _, n := range m.Sketch(file) {
 				if n.Is(facts.Schema) {
@@ -40,7 +40,7 @@ func findTables(m *flow.Machine) (found []Model) {
 		}
 		for _, name := range slices.Sorted(maps.Keys(tables)) {
 			table := *tables[name]
-			if i := slices.IndexFunc(found, func(other Model) bool { return strings.EqualFold(other.Name, name) }); i < 0 {
+			if i := slices.IndexFunc(found, func(other Model) bool { return sameTable(other, table) }); i < 0 {
 				found = append(found, table)
 			} else if len(table.Fields) > len(found[i].Fields) {
 				found[i] = table
@@ -48,6 +48,20 @@ func findTables(m *flow.Machine) (found []Model) {
 		}
 	}
 	return found
+}
+
+// sameTable tells one table written for two SQL dialects from two databases' tables of one name.
+func sameTable(a, b Model) bool {
+	if !strings.EqualFold(a.Name, b.Name) {
+		return false
+	}
+	shared := 0
+	for _, field := range a.Fields {
+		if slices.ContainsFunc(b.Fields, func(other Field) bool { return strings.EqualFold(field.Name, other.Name) }) {
+			shared++
+		}
+	}
+	return 2*shared >= min(len(a.Fields), len(b.Fields))
 }
 
 // databaseOf is a file's folder, above any that is named for one migration.
@@ -61,13 +75,22 @@ func databaseOf(file string) string {
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
+// undashed lets 2017-09-23-1824 be compared with 20170804200817.
+func undashed(file string) string { return strings.ReplaceAll(file, "-", "") }
+
 // compareNumbered orders V2 before V10.
 func compareNumbered(a, b string) int {
+	const timestampDigits = 8
 	digits := func(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
 	for a != "" && b != "" {
 		i, j := digits(a), digits(b)
 		if i == 0 || j == 0 {
 			i, j = 1, 1
+		}
+		if i >= timestampDigits && j >= timestampDigits { // dates compare digit by digit, whatever their precision
+			if order := cmp.Compare(a[:i], b[:j]); order != 0 {
+				return order
+			}
 		}
 		x, y := strings.TrimLeft(a[:i], "0"), strings.TrimLeft(b[:j], "0")
 		if order := cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)); order != 0 {

@@ -59,8 +59,12 @@ func functionVerbs(m *flow.Machine, handler flow.Handler, view flow.Value) []str
 			return []string{"GET"}
 		case "require_POST":
 			return []string{"POST"}
-		case "api_view", "require_http_methods":
+		case "api_view":
 			return orElse(flow.Verbs(m.At(f, tag.Arg(0)), m.At(f, tag.Option("http_method_names"))), "GET")
+		}
+		// Like require_http_methods, a project's own decorator may list them.
+		if listed := flow.Verbs(flow.Items(m.At(f, &facts.Node{Op: facts.List, Args: tag.Args}))...); len(listed) > 0 {
+			return listed
 		}
 	}
 	verbs := testedVerbs(f)
