@@ -1,7 +1,6 @@
 package store
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"math/bits"
 	"time"
@@ -9,40 +8,20 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 )
 
+// A block is a run of records. A record has a header (its serial, its size and
+// a bit set of the fields that are not empty, four bytes each), its time in
+// microseconds, and those fields in the order below. A text is its doubled
+// length and its bytes or, where the block already holds it, the doubled offset
+// of that copy plus one: the events of a session repeat most of their fields.
 const (
+	headerSize = 12
 	timeSize   = 8
-	digestSize = 12
-	keySize    = timeSize + digestSize
 )
 
-// digest stands for an event's id in keys.
-type digest [digestSize]byte
-
-func digestOf(id string) digest {
-	sum := sha256.Sum256([]byte(id))
-	return digest(sum[:digestSize])
-}
-
-// key orders events by time, to the microsecond.
-type key [keySize]byte
-
-const signBit = 1 << 63 // flipped, so that times before 1970 sort first
-
-func keyOf(t time.Time, id digest) key {
-	var k key
-	binary.BigEndian.PutUint64(k[:], uint64(t.UnixMicro())^signBit)
-	copy(k[timeSize:], id[:])
-	return k
-}
-
-func (k *key) time() time.Time {
-	return time.UnixMicro(int64(binary.BigEndian.Uint64(k[:]) ^ signBit))
-}
-
-// A payload is a bit set of the fields that are not empty, then those fields
-// in this order. The numbers are part of the format: only append to them.
+// The numbers are part of the format: only append to them.
 const (
 	fieldID = iota
+	fieldKind
 	fieldSource
 	fieldSummary
 	fieldType
@@ -64,9 +43,11 @@ const (
 	fieldEscalated
 )
 
+// encoder builds one block.
 type encoder struct {
-	present uint64
-	body    []byte
+	block   []byte
+	offsets map[string]int // of the texts written so far; nil shares none
+	present uint32
 }
 
 func (w *encoder) flag(field int, set bool) bool {
@@ -78,26 +59,40 @@ func (w *encoder) flag(field int, set bool) bool {
 
 func (w *encoder) number(field, n int) {
 	if w.flag(field, n != 0) {
-		w.body = binary.AppendUvarint(w.body, uint64(n))
+		w.block = binary.AppendUvarint(w.block, uint64(n))
 	}
 }
 
 func (w *encoder) text(field int, s string) {
-	w.number(field, len(s))
-	w.body = append(w.body, s...)
+	if w.flag(field, s != "") {
+		w.share(s)
+	}
+}
+
+func (w *encoder) share(s string) {
+	if offset, ok := w.offsets[s]; ok {
+		w.block = binary.AppendUvarint(w.block, uint64(2*offset+1))
+		return
+	}
+	if w.offsets != nil {
+		w.offsets[s] = len(w.block)
+	}
+	w.block = append(binary.AppendUvarint(w.block, uint64(2*len(s))), s...)
 }
 
 func (w *encoder) list(field int, items []string) {
 	w.number(field, len(items))
 	for _, s := range items {
-		w.body = append(binary.AppendUvarint(w.body, uint64(len(s))), s...)
+		w.share(s)
 	}
 }
 
-// encode leaves out the time and the kind, which the key and the bucket hold.
-func encode(e *event.Event) []byte {
-	w := encoder{body: make([]byte, 0, 128+len(e.Summary))}
+func (w *encoder) record(serial uint32, e *event.Event) {
+	start := len(w.block)
+	w.block = binary.LittleEndian.AppendUint64(append(w.block, make([]byte, headerSize)...), uint64(e.Time.UnixMicro()))
+	w.present = 0
 	w.text(fieldID, e.ID)
+	w.text(fieldKind, string(e.Kind))
 	w.text(fieldSource, string(e.Source))
 	w.text(fieldSummary, e.Summary)
 	w.text(fieldType, e.Type)
@@ -117,19 +112,35 @@ func encode(e *event.Event) []byte {
 	w.flag(fieldMachine, e.Machine)
 	w.flag(fieldApproved, e.Approved)
 	w.flag(fieldEscalated, e.Escalated)
-	return append(binary.AppendUvarint(make([]byte, 0, 4+len(w.body)), w.present), w.body...)
+	for i, n := range []uint32{serial, uint32(len(w.block) - start), w.present} {
+		binary.LittleEndian.PutUint32(w.block[start+4*i:], n)
+	}
 }
 
-// decoder reads a payload whose checksum held. Its texts share the payload's memory.
-type decoder struct{ rest string }
+// record is an event within a block whose checksum held. The texts that it
+// decodes to share the block's memory.
+type record struct {
+	block string
+	at    int
+}
+
+func (r record) word(n int) uint32 {
+	b := r.block[r.at+4*n:][:4]
+	return uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
+}
+
+func (r record) exists() bool   { return r.at < len(r.block) }
+func (r record) serial() uint32 { return r.word(0) }
+func (r record) next() record   { return record{r.block, r.at + int(r.word(1))} }
+
+type decoder record
 
 func (r *decoder) number() int {
 	var n uint64
-	for i := 0; ; i++ {
-		b := r.rest[i]
-		n |= uint64(b&0x7f) << (7 * i)
-		if b < 0x80 {
-			r.rest = r.rest[i+1:]
+	for shift := 0; ; shift += 7 {
+		b := r.block[r.at]
+		r.at++
+		if n |= uint64(b&0x7f) << shift; b < 0x80 {
 			return int(n)
 		}
 	}
@@ -137,9 +148,12 @@ func (r *decoder) number() int {
 
 func (r *decoder) text() string {
 	n := r.number()
-	s := r.rest[:n]
-	r.rest = r.rest[n:]
-	return s
+	if n%2 == 0 {
+		r.at += n / 2
+		return r.block[r.at-n/2 : r.at]
+	}
+	earlier := decoder{r.block, n / 2}
+	return earlier.text()
 }
 
 func (r *decoder) list() []string {
@@ -150,44 +164,46 @@ func (r *decoder) list() []string {
 	return items
 }
 
-func decode(e *event.Event, kind event.Kind, k *key, payload string) {
+func (r record) decode(e *event.Event) {
 	*e = event.Event{}
-	e.Kind, e.Time = kind, k.time()
-	r := decoder{payload}
-	for present := uint64(r.number()); present != 0; present &= present - 1 {
-		switch bits.TrailingZeros64(present) {
+	e.Time = time.UnixMicro(int64(r.word(3)) | int64(r.word(4))<<32)
+	fields := decoder{r.block, r.at + headerSize + timeSize}
+	for present := r.word(2); present != 0; present &= present - 1 {
+		switch bits.TrailingZeros32(present) {
 		case fieldID:
-			e.ID = r.text()
+			e.ID = fields.text()
+		case fieldKind:
+			e.Kind = event.Kind(fields.text())
 		case fieldSource:
-			e.Source = event.Source(r.text())
+			e.Source = event.Source(fields.text())
 		case fieldSummary:
-			e.Summary = r.text()
+			e.Summary = fields.text()
 		case fieldType:
-			e.Type = r.text()
+			e.Type = fields.text()
 		case fieldSession:
-			e.Session = r.text()
+			e.Session = fields.text()
 		case fieldOutcome:
-			e.Outcome = event.Outcome(r.text())
+			e.Outcome = event.Outcome(fields.text())
 		case fieldBranch:
-			e.Branch = r.text()
+			e.Branch = fields.text()
 		case fieldDetail:
-			e.Detail = r.text()
+			e.Detail = fields.text()
 		case fieldDir:
-			e.Dir = r.text()
+			e.Dir = fields.text()
 		case fieldAuthor:
-			e.Author = r.text()
+			e.Author = fields.text()
 		case fieldReplaces:
-			e.Replaces = r.text()
+			e.Replaces = fields.text()
 		case fieldErrors:
-			e.Errors = r.list()
+			e.Errors = fields.list()
 		case fieldPaths:
-			e.Paths = r.list()
+			e.Paths = fields.list()
 		case fieldItems:
-			e.Items = r.list()
+			e.Items = fields.list()
 		case fieldCount:
-			e.Count = r.number()
+			e.Count = fields.number()
 		case fieldMetadata:
-			e.Metadata = []byte(r.text())
+			e.Metadata = []byte(fields.text())
 		case fieldMidTurn:
 			e.MidTurn = true
 		case fieldMachine:

@@ -3,8 +3,10 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
+	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 
 	bolt "go.etcd.io/bbolt"
@@ -14,9 +16,9 @@ import (
 
 // The buckets of one project.
 var (
-	eventsBucket   = []byte("events")   // kind → key → payload
-	idsBucket      = []byte("ids")      // digest → place
-	arrivalsBucket = []byte("arrivals") // serial → key and kind
+	logBucket   = []byte("log")
+	idsBucket   = []byte("ids")
+	timesBucket = []byte("times") // one index for each kind
 )
 
 // appendFill packs pages whose keys mostly arrive in order.
@@ -30,208 +32,192 @@ func (s *Store) Cursors() Table { return s.Table("cursors") }
 
 // Commit implements event.Sink. A batch with nothing new writes nothing.
 func (s *Store) Commit(batch event.Batch) error {
-	rows := make(map[string][]*row, len(batch.Events))
+	arrivals := make(map[string][]arrival, len(batch.Events))
 	for project, events := range batch.Events {
 		var err error
-		if rows[project], err = rowsOf(events); err != nil {
+		if arrivals[project], err = arrivalsOf(events); err != nil {
 			return err
 		}
 	}
 	return s.update(func(tx *bolt.Tx) error {
 		changed, err := s.Cursors().write(tx, batch.Cursors)
-		if err != nil {
-			return err
+		edit := func(project string, decide func(*projectTx) error) {
+			var p *projectTx
+			if err == nil {
+				p, err = s.projectIn(tx, project)
+			}
+			if err == nil {
+				err = decide(p)
+			}
+			if err == nil && len(p.gone)+len(p.fresh) > 0 {
+				changed, err = true, p.apply()
+			}
 		}
 		for project, ids := range batch.Retract {
-			if err := s.editProject(tx, project, &changed, func(p *projectTx) error { return p.retract(ids) }); err != nil {
-				return err
-			}
+			edit(project, func(p *projectTx) error { return p.retract(ids) })
 		}
-		for project, rows := range rows {
-			if err := s.editProject(tx, project, &changed, func(p *projectTx) error { return p.insert(rows) }); err != nil {
-				return err
-			}
+		for project, arrivals := range arrivals {
+			edit(project, func(p *projectTx) error { return p.admit(arrivals) })
 		}
-		return unchangedUnless(changed, nil)
+		return unchangedUnless(changed, err)
 	})
 }
 
-// row is an event on its way into the store.
-type row struct {
-	place
-	id      digest
-	payload []byte
-	settled bool
+// arrival is an event on its way into the store.
+type arrival struct {
+	*event.Event
+	ref uint64
 }
 
-// place says where an event is stored.
-type place struct {
-	kind   event.Kind
-	key    key
-	serial uint64
-}
-
-// rowsOf encodes events, keeps the best copy of each, and sorts them by id.
-func rowsOf(events []event.Event) ([]*row, error) {
-	rows := make([]*row, len(events))
+// arrivalsOf keeps the best copy of each event, in the order of the index of ids.
+func arrivalsOf(events []event.Event) ([]arrival, error) {
+	arrivals := make([]arrival, len(events))
 	for i := range events {
 		e := &events[i]
 		if e.ID == "" || e.Kind == "" {
 			return nil, fmt.Errorf("an event from %q lacks an id or a kind", e.Source)
 		}
-		id := digestOf(e.ID)
-		rows[i] = &row{place{kind: e.Kind, key: keyOf(e.Time, id)}, id, encode(e), e.Outcome != ""}
+		arrivals[i] = arrival{e, refOf(e.ID, 0)}
 	}
-	slices.SortFunc(rows, func(a, b *row) int {
-		if order := bytes.Compare(a.id[:], b.id[:]); order != 0 {
-			return order
+	slices.SortFunc(arrivals, func(a, b arrival) int {
+		if a.ref != b.ref {
+			return cmp.Compare(a.ref, b.ref)
 		}
-		return rank(a, b)
+		return cmp.Or(cmp.Compare(a.ID, b.ID), rank(a.Event, b.Event))
 	})
-	return slices.CompactFunc(rows, func(a, b *row) bool { return a.id == b.id }), nil
+	return slices.CompactFunc(arrivals, func(a, b arrival) bool { return a.ID == b.ID }), nil
 }
 
 // rank orders two copies of one event, the one to keep first. The order is
 // total, so the trace does not depend on which was read first.
-func rank(a, b *row) int {
+func rank(a, b *event.Event) int {
 	switch {
-	case a.settled && !b.settled:
+	case a.Outcome != "" && b.Outcome == "":
 		return -1
-	case b.settled && !a.settled:
+	case b.Outcome != "" && a.Outcome == "":
 		return 1
 	}
+	var first, second encoder
+	first.record(0, a)
+	second.record(0, b)
 	return cmp.Or(
-		bytes.Compare(a.key[:], b.key[:]),
-		cmp.Compare(len(b.payload), len(a.payload)), // the one that says more
-		bytes.Compare(a.payload, b.payload),
-		cmp.Compare(a.kind, b.kind),
+		cmp.Compare(a.Time.UnixMicro(), b.Time.UnixMicro()),
+		cmp.Compare(len(second.block), len(first.block)), // the one that says more
+		bytes.Compare(first.block, second.block),
 	)
 }
 
-// projectTx is one project's buckets within a write transaction.
+// projectTx is a change to one project's events: first decided, then applied.
 type projectTx struct {
-	store                 *Store
-	events, ids, arrivals *bolt.Bucket
-	changed               *bool
+	store *Store
+	log   *eventLog
+	ids   *walker
+	times *bolt.Bucket
+
+	gone, fresh []row
 }
 
-func (s *Store) editProject(tx *bolt.Tx, project string, changed *bool, edit func(*projectTx) error) error {
-	p := projectTx{store: s, changed: changed}
-	var err error
-	if p.events, err = ensureBucket(tx, projectsBucket, []byte(project), eventsBucket); err != nil {
-		return err
+func (s *Store) projectIn(tx *bolt.Tx, project string) (*projectTx, error) {
+	var buckets [3]*bolt.Bucket
+	for i, name := range [][]byte{logBucket, idsBucket, timesBucket} {
+		var err error
+		if buckets[i], err = ensureBucket(tx, projectsBucket, []byte(project), name); err != nil {
+			return nil, err
+		}
 	}
-	if p.ids, err = ensureBucket(tx, projectsBucket, []byte(project), idsBucket); err != nil {
-		return err
-	}
-	if p.arrivals, err = ensureBucket(tx, projectsBucket, []byte(project), arrivalsBucket); err != nil {
-		return err
-	}
-	p.arrivals.FillPercent = 1
-	return edit(&p)
+	return &projectTx{store: s, log: s.logIn(buckets[0]), ids: index{s, buckets[1], idEntrySize}.walker(false), times: buckets[2]}, nil
 }
 
-// insert puts keys in ascending order, since bbolt splits a page only at
-// commit and any other order makes a large batch quadratic.
-func (p *projectTx) insert(byID []*row) error {
-	fresh := make([]*row, 0, len(byID))
-	for _, r := range byID {
-		stored, err := p.find(r.id)
+// find returns the stored event with an id. Its Event is nil if there is none.
+func (p *projectTx) find(id string, ref uint64) (row, error) {
+	for p.ids.seekPast(entry{ref: ref}); p.ids.ok && p.ids.entry.ref>>32 == ref>>32; p.ids.advance() {
+		found, err := p.log.find(p.ids.entry.serial())
 		if err != nil {
-			return err
+			return row{}, err
 		}
-		if stored != nil {
-			if rank(stored, r) <= 0 {
-				continue
-			}
-			if err := p.remove(stored); err != nil {
-				return err
-			}
-		}
-		fresh = append(fresh, r)
-	}
-	byTime := slices.SortedFunc(slices.Values(fresh), func(a, b *row) int { return bytes.Compare(a.key[:], b.key[:]) })
-	for _, r := range byTime {
-		if err := p.put(r); err != nil {
-			return err
+		stored := row{new(event.Event), found.serial()}
+		if found.decode(stored.Event); stored.ID == id {
+			return stored, nil
 		}
 	}
-	for _, r := range fresh {
-		location := binary.AppendUvarint(slices.Clone(r.key[:timeSize]), r.serial)
-		if err := p.ids.Put(r.id[:], seal(r.id[:], append(location, r.kind...))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p *projectTx) put(r *row) error {
-	events, err := p.touch(r.kind)
-	if err != nil {
-		return err
-	}
-	if r.serial, err = p.arrivals.NextSequence(); err != nil {
-		return err
-	}
-	serial := serialKey(r.serial)
-	if err := p.arrivals.Put(serial, seal(serial, append(r.key[:], r.kind...))); err != nil {
-		return err
-	}
-	return events.Put(r.key[:], seal(r.key[:], r.payload))
-}
-
-// touch returns a kind's bucket for a change, which its revision counts.
-func (p *projectTx) touch(kind event.Kind) (*bolt.Bucket, error) {
-	events, err := p.events.CreateBucketIfNotExists([]byte(kind))
-	if err != nil {
-		return nil, err
-	}
-	*p.changed = true
-	events.FillPercent = appendFill
-	_, err = events.NextSequence()
-	return events, err
-}
-
-// find returns the stored event with an id, or nil.
-func (p *projectTx) find(id digest) (*row, error) {
-	value := p.ids.Get(id[:])
-	if value == nil {
-		return nil, nil
-	}
-	location, err := p.store.unseal(id[:], value)
-	if err != nil {
-		return nil, err
-	}
-	serial, size := binary.Uvarint(location[timeSize:])
-	r := &row{id: id, place: place{kind: event.Kind(location[timeSize+size:]), serial: serial}}
-	copy(r.key[copy(r.key[:], location[:timeSize]):], id[:])
-	if r.payload, err = p.store.unseal(r.key[:], p.events.Bucket([]byte(r.kind)).Get(r.key[:])); err != nil {
-		return nil, err
-	}
-	present, _ := binary.Uvarint(r.payload)
-	r.settled = present&(1<<fieldOutcome) != 0
-	return r, nil
+	return row{}, p.ids.err
 }
 
 func (p *projectTx) retract(ids []string) error {
-	for _, id := range ids {
-		stored, err := p.find(digestOf(id))
-		if err == nil && stored != nil {
-			err = p.remove(stored)
-		}
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		stored, err := p.find(id, refOf(id, 0))
 		if err != nil {
 			return err
+		}
+		if stored.Event != nil {
+			p.gone = append(p.gone, stored)
 		}
 	}
 	return nil
 }
 
-func (p *projectTx) remove(r *row) error {
-	events, err := p.touch(r.kind)
-	if err != nil {
-		return err
+func (p *projectTx) admit(arrivals []arrival) error {
+	for _, a := range arrivals {
+		stored, err := p.find(a.ID, a.ref)
+		switch {
+		case err != nil:
+			return err
+		case stored.Event != nil && rank(stored.Event, a.Event) <= 0:
+			continue
+		case stored.Event != nil:
+			p.gone = append(p.gone, stored)
+		}
+		p.fresh = append(p.fresh, row{Event: a.Event})
 	}
-	return cmp.Or(events.Delete(r.key[:]), p.arrivals.Delete(serialKey(r.serial)), p.ids.Delete(r.id[:]))
+	return nil
 }
 
-func serialKey(serial uint64) []byte { return binary.BigEndian.AppendUint64(nil, serial) }
+func (p *projectTx) apply() error {
+	last := p.log.bucket.Sequence()
+	if last+uint64(len(p.fresh)) >= math.MaxUint32 {
+		return errors.New("the project has had four billion events; export it and import it into a new store")
+	}
+	// Events of a kind are read together, so they are stored together.
+	slices.SortFunc(p.fresh, func(a, b row) int {
+		if a.Kind != b.Kind {
+			return cmp.Compare(a.Kind, b.Kind)
+		}
+		return a.Time.Compare(b.Time)
+	})
+	for i := range p.fresh {
+		last++
+		p.fresh[i].serial = uint32(last)
+	}
+	gone := make([]uint32, len(p.gone))
+	for i, r := range p.gone {
+		gone[i] = r.serial
+	}
+	slices.Sort(gone)
+	if err := p.log.remove(gone); err != nil {
+		return err
+	}
+	if err := cmp.Or(p.log.append(p.fresh), p.log.bucket.SetSequence(last)); err != nil {
+		return err
+	}
+	return p.reindex(slices.Concat(p.gone, p.fresh))
+}
+
+func (p *projectTx) reindex(changed []row) error {
+	ids, byKind := make([]entry, len(changed)), map[event.Kind][]entry{}
+	for i, r := range changed {
+		ids[i].ref = refOf(r.ID, r.serial)
+		byKind[r.Kind] = append(byKind[r.Kind], entry{sortableTime(r.Time), ids[i].ref})
+	}
+	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
+		times, err := p.times.CreateBucketIfNotExists([]byte(kind))
+		if err != nil {
+			return err
+		}
+		// The bucket's sequence is the kind's revision.
+		revision := times.Sequence() + uint64(len(byKind[kind]))
+		if err := cmp.Or(times.SetSequence(revision), index{p.store, times, timeEntrySize}.toggle(byKind[kind])); err != nil {
+			return err
+		}
+	}
+	return p.ids.toggle(ids)
+}

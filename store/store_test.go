@@ -3,8 +3,10 @@ package store
 import (
 	"bufio"
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -279,5 +281,57 @@ func TestAcknowledgedEventsSurviveKill(t *testing.T) {
 			t.Fatalf("acknowledged %d, kept %d, cursor at %s", acknowledged, kept, cursor)
 		}
 		must(0, s.Close())
+	}
+}
+
+// Enough events to split blocks and chunks, added and retracted in any order.
+func TestTheTraceAgreesWithAMap(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s, want := must(OpenScratch()), map[string]event.Event{}
+		defer s.Close()
+		for range rapid.IntRange(1, 8).Draw(t, "batches") {
+			batch := event.Batch{Retract: map[string][]string{}}
+			first, stride := rapid.IntRange(0, 900).Draw(t, "first"), rapid.IntRange(1, 5).Draw(t, "stride")
+			retract := rapid.Bool().Draw(t, "retract")
+			for n := range rapid.IntRange(1, 700).Draw(t, "count") {
+				e := numbered(first + n*stride)
+				if e.Detail = strings.Repeat("x", n%50*n%7*900); retract {
+					batch.Retract["p"] = append(batch.Retract["p"], e.ID)
+					delete(want, e.ID)
+				} else if batch.Add("p", e); len(e.Detail) >= len(want[e.ID].Detail) {
+					want[e.ID] = e
+				}
+			}
+			must(0, s.Commit(batch))
+		}
+		q := event.Query{NewestFirst: rapid.Bool().Draw(t, "newest")}
+		got := must(event.Collect(s.Trace("p"), q, 0))
+		if !reflect.DeepEqual(got, must(event.Collect(event.List(slices.Collect(maps.Values(want))), q, 0))) {
+			t.Fatalf("got %d events, want %d", len(got), len(want))
+		}
+		bySerial := 0
+		must(0, s.Trace("p").After(0, func(uint64, *event.Event) bool { bySerial++; return true }))
+		if bySerial != len(want) {
+			t.Fatalf("the log holds %d events, want %d", bySerial, len(want))
+		}
+	})
+}
+
+func TestIDsWithOneHashStayApart(t *testing.T) {
+	seen := map[uint64]string{}
+	for n := 0; ; n++ {
+		id := fmt.Sprintf("%x", sha256.Sum256([]byte(strconv.Itoa(n))))
+		other, collides := seen[refOf(id, 0)]
+		if seen[refOf(id, 0)] = id; !collides {
+			continue
+		}
+		s := openTemp(t)
+		for _, id := range []string{id, other, id, other} {
+			add(s, event.Event{ID: id, Kind: event.Custom, Time: epoch})
+		}
+		if got := len(all(s)); got != 2 {
+			t.Errorf("kept %d of 2 events", got)
+		}
+		return
 	}
 }

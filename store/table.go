@@ -53,7 +53,7 @@ func (t Table) Each(prefix string, visit func(key string, value []byte) bool) er
 		value []byte
 	}
 	var pairs []pair
-	for from, limit := prefix, firstChunk; ; limit = min(4*limit, lastChunk) {
+	for from, limit := prefix, firstPortion; ; limit = min(4*limit, lastPortion) {
 		pairs = pairs[:0]
 		err := t.view(func(table *bolt.Bucket) error {
 			cursor := table.Cursor()

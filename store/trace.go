@@ -1,9 +1,8 @@
 package store
 
 import (
-	"bytes"
+	"math"
 	"slices"
-	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -11,15 +10,19 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 )
 
-// A scan copies events out in chunks and visits them between transactions, so
-// a slow visitor never stalls a writer. Chunks start small because many scans
-// want only the newest few events.
+// A read copies events out in portions and visits them between transactions,
+// so a slow visitor never stalls a writer. Portions start small because many
+// reads want only the newest few events.
 const (
-	firstChunk = 16
-	lastChunk  = 512
+	firstPortion = 16
+	lastPortion  = 1024
 )
 
 // Trace is one project's events. It implements event.Trace.
+//
+// Each event gets the project's next serial number when it is stored, and a
+// new one if a better copy replaces it. Serials let a follower or an index
+// pick up just what is new, however old the events themselves are.
 type Trace struct {
 	store   *Store
 	project []byte
@@ -28,23 +31,30 @@ type Trace struct {
 // Trace returns the events of the project with the given id.
 func (s *Store) Trace(project string) Trace { return Trace{s, []byte(project)} }
 
+// view reads the project's buckets, unless it has never had an event.
+func (t Trace) view(read func(project *bolt.Bucket) error) error {
+	return t.store.view(func(tx *bolt.Tx) error {
+		if project := bucket(tx, projectsBucket, t.project); project != nil {
+			return read(project)
+		}
+		return nil
+	})
+}
+
 // Revision is a number that grows with each change to events of the given
 // kinds, or of any kind if none is given.
 func (t Trace) Revision(kinds ...event.Kind) (revision uint64, err error) {
-	err = t.store.view(func(tx *bolt.Tx) error {
-		return t.eachKind(tx, kinds, func(_ event.Kind, events *bolt.Bucket) { revision += events.Sequence() })
+	err = t.view(func(project *bolt.Bucket) error {
+		return eachKind(project, kinds, func(times *bolt.Bucket) { revision += times.Sequence() })
 	})
 	return revision, err
 }
 
-func (t Trace) eachKind(tx *bolt.Tx, kinds []event.Kind, visit func(event.Kind, *bolt.Bucket)) error {
-	events := bucket(tx, projectsBucket, t.project, eventsBucket)
-	if events == nil {
-		return nil
-	}
-	return events.ForEachBucket(func(name []byte) error {
-		if kind := event.Kind(name); len(kinds) == 0 || slices.Contains(kinds, kind) {
-			visit(kind, events.Bucket(name))
+func eachKind(project *bolt.Bucket, kinds []event.Kind, visit func(times *bolt.Bucket)) error {
+	times := project.Bucket(timesBucket)
+	return times.ForEachBucket(func(name []byte) error {
+		if len(kinds) == 0 || slices.Contains(kinds, event.Kind(name)) {
+			visit(times.Bucket(name))
 		}
 		return nil
 	})
@@ -52,128 +62,105 @@ func (t Trace) eachKind(tx *bolt.Tx, kinds []event.Kind, visit func(event.Kind, 
 
 // Scan implements event.Trace.
 func (t Trace) Scan(q event.Query, visit func(*event.Event) bool) error {
-	span := spanOf(q)
-	return t.store.readChunks(func(tx *bolt.Tx, c *chunk) error {
-		var heads []head
-		err := t.eachKind(tx, q.Kinds, func(kind event.Kind, events *bolt.Bucket) {
-			heads = append(heads, span.start(kind, events.Cursor()))
+	// The scan covers the entries after from, up to and including to.
+	from, to, sign := entry{}, entry{math.MaxUint64, math.MaxUint64}, 1
+	if !q.Since.IsZero() {
+		from.time = sortableTime(q.Since.Add(time.Microsecond - 1))
+	}
+	if !q.Until.IsZero() {
+		to.time = sortableTime(q.Until)
+	}
+	if q.NewestFirst {
+		from, to, sign = to, from, -1
+	}
+	return t.read(func(project *bolt.Bucket, log *eventLog, portion []record) ([]record, error) {
+		var kinds []*walker
+		err := eachKind(project, q.Kinds, func(times *bolt.Bucket) {
+			kinds = append(kinds, index{t.store, times, timeEntrySize}.walker(q.NewestFirst))
+			kinds[len(kinds)-1].seekPast(from)
 		})
-		for err == nil && !c.full() {
-			next := span.first(heads)
+		for err == nil && len(portion) < cap(portion) {
+			var next *walker
+			bound := to
+			for _, w := range kinds {
+				if w.err != nil {
+					return nil, w.err
+				}
+				if w.ok && sign*w.entry.compare(bound) <= 0 {
+					next, bound = w, w.entry
+				}
+			}
 			if next == nil {
 				break
 			}
-			err = c.add(place{kind: next.kind, key: key(next.key)}, next.value)
-			span.from = key(next.key)
-			span.advance(next)
+			var found record
+			found, err = log.find(bound.serial())
+			portion, from = append(portion, found), bound
+			next.advance()
 		}
-		return err
+		return portion, err
 	}, func(_ uint64, e *event.Event) bool { return visit(e) })
 }
 
-// span is what remains of a scan: the keys after from, up to and including to.
-type span struct {
-	from, to key
-	sign     int // 1 forwards, -1 backwards
+// LastSerial returns the highest serial given out so far.
+func (t Trace) LastSerial() (serial uint64, err error) {
+	err = t.view(func(project *bolt.Bucket) error {
+		serial = project.Bucket(logBucket).Sequence()
+		return nil
+	})
+	return serial, err
 }
 
-func spanOf(q event.Query) span {
-	highest := digest(bytes.Repeat([]byte{0xff}, digestSize))
-	low, high := key{}, key(bytes.Repeat([]byte{0xff}, keySize))
-	if !q.Since.IsZero() {
-		low = keyOf(q.Since.Add(time.Microsecond-1), digest{})
-	}
-	if !q.Until.IsZero() {
-		high = keyOf(q.Until, highest)
-	}
-	if q.NewestFirst {
-		return span{high, low, -1}
-	}
-	return span{low, high, 1}
-}
-
-// head is the next event of one kind; key is nil when there is none.
-type head struct {
-	kind       event.Kind
-	cursor     *bolt.Cursor
-	key, value []byte
-}
-
-func (s *span) start(kind event.Kind, cursor *bolt.Cursor) head {
-	h := head{kind: kind, cursor: cursor}
-	h.key, h.value = cursor.Seek(s.from[:])
-	switch {
-	case s.sign < 0 && h.key == nil:
-		h.key, h.value = cursor.Last()
-	case s.sign < 0 || bytes.Equal(h.key, s.from[:]):
-		s.advance(&h)
-	}
-	return h
-}
-
-func (s *span) advance(h *head) {
-	if s.sign > 0 {
-		h.key, h.value = h.cursor.Next()
-	} else {
-		h.key, h.value = h.cursor.Prev()
-	}
-}
-
-func (s *span) first(heads []head) *head {
-	var first *head
-	bound := s.to[:]
-	for i := range heads {
-		if h := &heads[i]; h.key != nil && s.sign*bytes.Compare(h.key, bound) <= 0 {
-			first, bound = h, h.key
+// After visits the events whose serial is above the given one, in serial
+// order, until visit returns false. The Event is reused between calls.
+func (t Trace) After(serial uint64, visit func(serial uint64, e *event.Event) bool) error {
+	last := uint32(min(serial, math.MaxUint32-1))
+	return t.read(func(_ *bolt.Bucket, log *eventLog, portion []record) ([]record, error) {
+		for len(portion) < cap(portion) {
+			found, err := log.ceiling(last + 1)
+			if err != nil || !found.exists() {
+				return portion, err
+			}
+			portion, last = append(portion, found), found.serial()
 		}
-	}
-	return first
+		return portion, nil
+	}, visit)
 }
 
-// chunk holds copies of the events that one transaction read.
-type chunk struct {
-	store    *Store
-	limit    int
-	entries  []entry
-	payloads strings.Builder // one allocation for all their texts
+// At returns the event with a serial, unless it has been replaced or removed.
+func (t Trace) At(serial uint64) (e event.Event, ok bool, err error) {
+	err = t.view(func(project *bolt.Bucket) error {
+		found, err := t.store.logIn(project.Bucket(logBucket)).ceiling(uint32(serial))
+		if ok = found.exists() && uint64(found.serial()) == serial; ok {
+			found.decode(&e)
+		}
+		return err
+	})
+	return e, ok, err
 }
 
-type entry struct {
-	place
-	end int // of the payload
-}
-
-func (c *chunk) full() bool { return len(c.entries) == c.limit }
-
-func (c *chunk) add(at place, value []byte) error {
-	c.entries = append(c.entries, entry{place: at})
-	added := &c.entries[len(c.entries)-1]
-	payload, err := c.store.unseal(added.key[:], value)
-	c.payloads.Write(payload)
-	added.end = c.payloads.Len()
-	return err
-}
-
-// readChunks calls fill until it leaves a chunk short, and visits what it adds.
-func (s *Store) readChunks(fill func(*bolt.Tx, *chunk) error, visit func(serial uint64, e *event.Event) bool) error {
+// read has fill add to portions, each in a transaction, until it leaves one
+// short of its capacity, and visits what it adds.
+func (t Trace) read(fill func(*bolt.Bucket, *eventLog, []record) ([]record, error), visit func(serial uint64, e *event.Event) bool) error {
 	var e event.Event
-	for c := (&chunk{store: s, limit: firstChunk}); ; c.limit = min(4*c.limit, lastChunk) {
-		if err := s.view(func(tx *bolt.Tx) error { return fill(tx, c) }); err != nil {
+	for portion := make([]record, 0, firstPortion); ; portion = portion[:0] {
+		err := t.view(func(project *bolt.Bucket) (err error) {
+			portion, err = fill(project, t.store.logIn(project.Bucket(logBucket)), portion)
+			return err
+		})
+		if err != nil {
 			return err
 		}
-		payloads, start := c.payloads.String(), 0
-		for i := range c.entries {
-			next := &c.entries[i]
-			decode(&e, next.kind, &next.key, payloads[start:next.end])
-			if start = next.end; !visit(next.serial, &e) {
+		for _, r := range portion {
+			if r.decode(&e); !visit(uint64(r.serial()), &e) {
 				return nil
 			}
 		}
-		if !c.full() {
+		if len(portion) < cap(portion) {
 			return nil
 		}
-		c.entries = c.entries[:0]
-		c.payloads.Reset()
-		c.payloads.Grow(len(payloads) + len(payloads)/16)
+		if cap(portion) < lastPortion {
+			portion = make([]record, 0, 4*cap(portion))
+		}
 	}
 }

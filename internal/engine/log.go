@@ -112,7 +112,7 @@ type FollowRequest struct {
 // Follow is the operation of Engine.Follow.
 var Follow = define("follow", (*Engine).Follow).repeatable()
 
-// Follow returns what has arrived since an earlier page, in order of arrival.
+// Follow returns what has arrived since an earlier page.
 func (e *Engine) Follow(ctx context.Context, call Call, request FollowRequest) (LogPage, error) {
 	page := LogPage{Serial: request.Serial}
 	j, err := e.begin(ctx, call, registeredOnly)
@@ -129,5 +129,6 @@ func (e *Engine) Follow(ctx context.Context, call Call, request FollowRequest) (
 		}
 		return len(page.Events) < logPage
 	})
+	slices.SortStableFunc(page.Events, func(a, b event.Event) int { return a.Time.Compare(b.Time) })
 	return page, err
 }

@@ -122,14 +122,15 @@ func TestFilters(t *testing.T) {
 		event.Event{Summary: "tide d", Source: event.Self, Kind: event.Custom},
 	)
 	for want, filter := range map[string]Filter{
-		"2 0 1": {},
+		"0 1 2": {},
 		"2":     {Kinds: []event.Kind{event.Commit}},
 		"0":     {Sources: []event.Source{event.Claude}},
 		"1":     {Failed: true},
-		"2 1":   {Since: epoch.Add(time.Minute)},
+		"1 2":   {Since: epoch.Add(time.Minute)},
 		"0 1":   {Until: epoch.Add(time.Minute)},
 	} {
-		if got := f.ids(Query{Text: "tide", Filter: filter}); got != want {
+		found := strings.Fields(f.ids(Query{Text: "tide", Filter: filter}))
+		if got := strings.Join(slices.Sorted(slices.Values(found)), " "); got != want {
 			t.Errorf("%+v: got %q, want %q", filter, got, want)
 		}
 	}
