@@ -89,8 +89,11 @@ func (h history) claim(tips []string, seen map[string]bool) (found []*event.Even
 
 // byBot leaves out the coding agents that commit under a bot's name: what they
 // land is the project's real work.
-func byBot(c *event.Event) bool {
-	return c.Machine && !slices.ContainsFunc(
+func byBot(c *event.Event) bool { return c.Machine && !IsAgent(c.Author) }
+
+// IsAgent reports whether a bot's name is that of a coding agent.
+func IsAgent(author string) bool {
+	return slices.ContainsFunc(
 		[]string{"copilot", "claude", "codex", "cursor", "devin", "jules", "gemini", "openhands", "lovable", "gpt-engineer"},
-		func(agent string) bool { return strings.Contains(strings.ToLower(c.Author), agent) })
+		func(agent string) bool { return strings.Contains(strings.ToLower(author), agent) })
 }

@@ -134,7 +134,7 @@ func (c *commit) event() event.Event {
 		Type: kind,
 		ID:   c.hash, Time: time.Unix(c.committed, 0), Source: event.Git, Kind: event.Commit,
 		Summary: clean(c.subject, maxSubject), Detail: clean(c.body, maxBody), Author: clean(c.author, maxSubject),
-		Items: c.parents, Paths: c.paths, Count: c.changed, Machine: c.byBot(),
+		Items: c.parents, Paths: c.paths, Count: c.changed, Machine: IsBot(c.author, c.email),
 	}
 }
 
@@ -147,9 +147,10 @@ func clean(text string, limit int) string {
 	return strings.ToValidUTF8(text, "")
 }
 
-func (c *commit) byBot() bool {
-	name := strings.ToLower(c.author)
-	return strings.Contains(c.email, "[bot]@") || strings.HasPrefix(c.email, "bot@") ||
+// IsBot reports whether a commit's author is a program.
+func IsBot(author, email string) bool {
+	name := strings.ToLower(author)
+	return strings.Contains(email, "[bot]@") || strings.HasPrefix(email, "bot@") ||
 		strings.HasSuffix(name, "[bot]") || strings.HasSuffix(name, "-bot") || strings.HasSuffix(name, " bot") ||
 		slices.Contains([]string{"dependabot", "renovate", "github-actions", "github actions", "github action"}, name)
 }
