@@ -106,6 +106,7 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	group("Agents",
 		a.hookCommand(),
+		a.mcpCommand(),
 	)
 	group("Project Brain",
 		a.mapCommand(),

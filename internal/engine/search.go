@@ -32,6 +32,8 @@ type searchState struct {
 type SearchRequest struct {
 	search.Query
 	All bool `json:"all,omitempty"` // every project that is not private, too
+	// ForAgent leaves out all that may quote another project.
+	ForAgent bool `json:"for_agent,omitempty"`
 }
 
 // SearchHit is one match, with where it is from.
@@ -50,7 +52,7 @@ func (e *Engine) Search(ctx context.Context, call Call, request SearchRequest) (
 	if strings.TrimSpace(request.Text) == "" || len(request.Text) > maxQuerySize {
 		return nil, Usagef("give a few words to search for, of at most %d bytes", maxQuerySize)
 	}
-	projects, err := e.searchScope(ctx, call, request.All)
+	projects, err := e.searchScope(ctx, call, request.All && !request.ForAgent)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +72,10 @@ func (e *Engine) Search(ctx context.Context, call Call, request SearchRequest) (
 	for _, p := range projects {
 		indexes = append(indexes, e.indexOf(p.ID))
 	}
-	found, err := search.Find(indexes, request.Query, e.stillStands(j.now))
+	stands := e.stillStands(j.now)
+	found, err := search.Find(indexes, request.Query, func(hit search.Hit) bool {
+		return stands(hit) && (!request.ForAgent || fitForAgent(hit, projects[0]))
+	})
 	hits := make([]SearchHit, len(found))
 	for i, hit := range found {
 		p, _ := projects.ByID(hit.Index)
