@@ -169,7 +169,7 @@ func (t *recordedType) describe(h *History, counted *tally) finding.Finding {
 	f := finding.Finding{
 		Key: "recorded:" + t.name, Kind: finding.Recorded, Form: finding.Skill, Type: markdown.Clip(t.name, 60),
 		Title: "Recurring " + name + " events", When: "the work is of the kind recorded as " + name,
-		Action:   "Write down in a skill how this work is done here, starting from the recorded examples.",
+		Action:   "Keep in a skill how this work is done here; the recorded examples are a start.",
 		Evidence: counted.evidence(), Capabilities: t.custom.Capabilities,
 	}
 	if f.Name, f.Domain = skillFor(t.name); f.Domain != "" {
