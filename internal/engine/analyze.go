@@ -24,6 +24,7 @@ import (
 // What the cache keeps of a project's last analysis, besides the whole.
 const (
 	fixesKey    = "/fixes"
+	countsKey   = "/counts"
 	criticalKey = "/critical"
 )
 
@@ -74,11 +75,41 @@ func (j *job) analysis(overrides settings.Overrides) (synapse.Analysis, settings
 		return synapse.Analysis{}, in.Settings, err
 	}
 	stamp := fmt.Sprintf("%s %d %s %x", version.String(), revision, j.now.Format(time.DateOnly+"Z07:00"), inputs.Sum(nil))
-	a, err := cached(j, "analysis", stamp, func() (synapse.Analysis, error) { return synapse.Analyze(in) })
+	a, err := cached(j, "analysis", stamp, func() (synapse.Analysis, error) { return j.analyzeOnward(in) })
 	if err == nil && overrides == (settings.Overrides{}) {
 		j.warn(j.saveFixes(a))
 	}
 	return a, in.Settings, err
+}
+
+// analyzeOnward reads only the new recorded events of a trace that has very
+// many. The window then moves on by the hour.
+func (j *job) analyzeOnward(in detect.Input) (synapse.Analysis, error) {
+	const manyEvents, fewTypes = 5000, 200
+	type entry struct {
+		Stamp    string
+		Revision uint64
+		Counts   detect.Counts
+	}
+	revision, err := j.trace.Revision(event.Custom)
+	if err != nil || revision < manyEvents || !j.call.AsOf.IsZero() {
+		return synapse.Analyze(in) // which meets the same fault
+	}
+	given, _ := json.Marshal([]any{version.String(), j.now.Format("2006-01-02T15Z07:00"), in.Settings}) // they were encoded for the stamp
+	table, key := j.data.Table(cacheTable), j.project.ID+countsKey
+	var last entry
+	if found, err := table.Load(key, &last); err == nil && found && last.Stamp == string(given) && last.Revision <= revision {
+		in.Earlier, in.Changes = &last.Counts, int(revision-last.Revision)
+	}
+	a, err := synapse.Analyze(in)
+	if err != nil || j.call.DryRun || len(a.Counts.Types) > fewTypes {
+		return a, err
+	}
+	// An event stored during the analysis would be counted in the wrong revision.
+	if after, err := j.trace.Revision(event.Custom); err != nil || after != revision {
+		return a, err
+	}
+	return a, table.Save(key, entry{string(given), revision, a.Counts})
 }
 
 func (j *job) analysisInput(overrides settings.Overrides) (in detect.Input, err error) {

@@ -5,6 +5,7 @@ package synapse
 import (
 	"time"
 
+	"github.com/brainsyncd/brainsyncd/internal/synapse/detect"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 )
 
@@ -24,6 +25,9 @@ type Analysis struct {
 
 	Findings []finding.Finding `json:"findings"` // best first, covered ones included
 	Fixes    []finding.Fix     `json:"fixes,omitempty"`
+
+	// Counts can spare the next analysis its reading. JSON leaves it out.
+	Counts detect.Counts `json:"-"`
 	// LocalAdvice words the fixes, by signature, with this project's names and values.
 	LocalAdvice map[string]string `json:"local_advice,omitempty"`
 }

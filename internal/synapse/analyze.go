@@ -13,7 +13,7 @@ func Analyze(in detect.Input) (Analysis, error) {
 	}
 	a := Analysis{
 		WindowDays: in.Settings.Analysis.WindowDays, Threshold: in.Settings.Analysis.Threshold,
-		History: h.Work(), Fixes: h.Fixes(), LocalAdvice: h.LocalAdvice(), Findings: []finding.Finding{},
+		History: h.Work(), Fixes: h.Fixes(), LocalAdvice: h.LocalAdvice(), Findings: []finding.Finding{}, Counts: h.Counts,
 	}
 	for _, detector := range detect.All() {
 		a.Findings = append(a.Findings, detector.Detect(h)...)
@@ -26,7 +26,7 @@ func Analyze(in detect.Input) (Analysis, error) {
 			a.Latest = f.Evidence.Last
 		}
 	}
-	last := h.LastRecorded()
+	last := h.Counts.Last()
 	if a.History.Last.After(last) {
 		last = a.History.Last
 	}

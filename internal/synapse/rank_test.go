@@ -55,6 +55,27 @@ func TestRecordedTypes(t *testing.T) {
 	}
 }
 
+func TestGoingOnFromEarlierCountsEqualsCountingAfresh(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		s := new(story)
+		tell := func() {
+			for range rapid.IntRange(0, 3).Draw(r, "sessions") {
+				s.session(rapid.IntRange(0, 9).Draw(r, "days ago"), times(rapid.IntRange(1, 9).Draw(r, "n"), rapid.SampledFrom([]string{"a", "b"}).Draw(r, "type"))...)
+			}
+		}
+		tell()
+		var earlier detect.Counts
+		saved, _ := json.Marshal(s.analyze(t).Counts)
+		_ = json.Unmarshal(saved, &earlier)
+		before := len(s.events)
+		tell()
+		onward := s.analyze(t, func(in *detect.Input) { in.Earlier, in.Changes = &earlier, len(s.events)-before })
+		if afresh := s.analyze(t); !reflect.DeepEqual(onward.Findings, afresh.Findings) {
+			r.Fatalf("onward %+v\nafresh %+v", onward.Findings, afresh.Findings)
+		}
+	})
+}
+
 func TestAQuietWeekShowsTheLongerHistory(t *testing.T) {
 	a := new(story).session(20, times(6, "deployment")...).analyze(t)
 	if f := find(t, a, "lapsed:deployment"); !f.Lapsed || !a.Quiet || f.Form == finding.Skill {

@@ -34,6 +34,12 @@ type Input struct {
 	Files    []string
 	Tasks    []tasks.Task // the open ones
 	Guides   []Guide
+
+	// Earlier, if set, holds the counts of an analysis under the same settings,
+	// since which recorded events were stored or removed Changes times. Its
+	// window is kept.
+	Earlier *Counts
+	Changes int
 }
 
 // Guide is a file that already instructs the agent: CLAUDE.md, a permission

@@ -22,11 +22,11 @@ const (
 // History is an Input, read once for all detectors.
 type History struct {
 	Input
+	Counts Counts
 
 	acts     group // prompts, commands, edits and misses, oldest first
 	prompts  group
 	commands group
-	recorded map[string]*recordedType
 	troubles []*trouble
 }
 

@@ -21,9 +21,10 @@ const (
 	shortPrompt     = 300 // bytes
 )
 
-// plainSessions is how many sessions a request that is no instruction needs:
-// the fewer its telling words, the likelier that it returns by chance.
-func plainSessions(words int) int { return max(minSessions, 14-3*words) }
+// plainSessions is how many sessions a request that is no instruction needs.
+// The fewer its telling words and the longer the history, the likelier that it
+// returns by chance.
+func plainSessions(words, sessions int) int { return max(minSessions, 14-3*words, min(sessions/20, 6)) }
 
 // phrases finds what the person keeps saying, on any subject and in any
 // language: sentences that share most of their telling words.
@@ -63,6 +64,7 @@ func (phrases) Detect(h *History) []finding.Finding {
 		return cmp.Or(compareBool(b.members[0].directive, a.members[0].directive), b.sessions-a.sessions, len(a.members[0].text)-len(b.members[0].text))
 	})
 	var found []finding.Finding
+	var subjects [][]string
 	told := map[*act]bool{}
 	for _, c := range clusters {
 		prompts := promptsOf(c.members)
@@ -70,9 +72,12 @@ func (phrases) Detect(h *History) []finding.Finding {
 			continue
 		}
 		for _, f := range h.describePhrase(c.members, prompts) {
-			if slices.ContainsFunc(found, func(other finding.Finding) bool { return other.Key == f.Key }) {
-				continue
+			stems := c.members[0].stems
+			if slices.ContainsFunc(found, func(other finding.Finding) bool { return other.Key == f.Key }) ||
+				slices.ContainsFunc(subjects, func(other []string) bool { return len(stems)-len(without(stems, other)) >= 2 }) {
+				continue // the same request in other words
 			}
+			subjects = append(subjects, stems)
 			for _, a := range prompts {
 				told[a] = true
 			}
@@ -214,7 +219,7 @@ func (h *History) describePhrase(members []*clause, prompts group) []finding.Fin
 			phrase = c.quote(core, instruction)
 		}
 	}
-	if len(core) < 2 || phrase == "" || !instruction && prompts.sessions() < plainSessions(len(core)) {
+	if len(core) < 2 || phrase == "" || !instruction && prompts.sessions() < plainSessions(len(core), h.prompts.sessions()) {
 		return nil
 	}
 	f := finding.Finding{
