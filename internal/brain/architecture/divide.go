@@ -1,0 +1,165 @@
+package architecture
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap"
+)
+
+// Folder names, by what they say of the code inside.
+const (
+	containers = "src internal pkg apps packages libs crates modules main java kotlin"
+	sidelines  = "docs doc website examples example samples scripts script tools tooling dev hack bench benches benchmarks testing docker deploy contrib packaging"
+	frontends  = "frontend web webapp client ui www static public assets"
+	uiPackages = "react react-dom react-native vue svelte solid-js preact @angular/core @ember/component @glimmer/component"
+)
+
+// divide makes the components: it opens each folder that only holds others, or
+// too much of the code to be one thing.
+func (s *System) divide() {
+	serves, declares := map[string]bool{}, map[string]bool{}
+	for _, e := range s.Endpoints {
+		serves[e.File] = true
+	}
+	for _, m := range s.Models {
+		declares[m.File] = true
+	}
+	var product, aside []*codemap.File
+	for i := range s.Files {
+		switch f := &s.Files[i]; {
+		case f.Type == codemap.TypeTest || f.Language == "" || f.Type == codemap.TypeConfig && !serves[f.Path]:
+		case (f.Type == codemap.TypeMigration && !strings.Contains(f.Path, "services/") || f.Language == "SQL") && !declares[f.Path]:
+		case isSideline(f.Path) && !serves[f.Path]:
+			aside = append(aside, f)
+		default:
+			product = append(product, f)
+		}
+	}
+	if len(product) == 0 {
+		product = aside
+	}
+	s.lines = countLines(product)
+	s.open(".", product, serves)
+}
+
+func isSideline(file string) bool {
+	for depth, name := range strings.Split(path.Dir(file), "/") {
+		if len(name) > 1 && name[0] == '.' && depth == 0 || depth < 2 && is(name, sidelines) && (depth == 0 || is(name, "example examples testing scripts")) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *System) open(dir string, files []*codemap.File, serves map[string]bool) {
+	var own []*codemap.File
+	below := map[string][]*codemap.File{}
+	for _, f := range files {
+		if name, _, deeper := strings.Cut(strings.TrimPrefix(f.Path, dir+"/"), "/"); deeper {
+			below[path.Join(dir, name)] = append(below[path.Join(dir, name)], f)
+		} else {
+			own = append(own, f)
+		}
+	}
+	s.add(dir, own)
+	for _, child := range slices.Sorted(maps.Keys(below)) {
+		switch files := below[child]; {
+		case s.opens(child, files):
+			s.open(child, files, serves)
+		case isClient(child, files): // the routes of a full-stack framework lie among its pages
+			server := slices.DeleteFunc(slices.Clone(files), func(f *codemap.File) bool { return !serves[f.Path] })
+			s.add(child, slices.DeleteFunc(files, func(f *codemap.File) bool { return serves[f.Path] }))
+			s.add(homeOf(server), server)
+		default:
+			s.add(child, files)
+		}
+	}
+}
+
+func (s *System) opens(dir string, files []*codemap.File) bool {
+	var own []*codemap.File
+	for _, f := range files {
+		if path.Dir(f.Path) == dir {
+			own = append(own, f)
+		}
+	}
+	name, lines := path.Base(dir), countLines(files)
+	share := 100 * lines / max(1, s.lines)
+	packages := 0
+	for _, p := range s.Packages {
+		if strings.HasPrefix(p.Dir, dir+"/") {
+			packages++
+		}
+	}
+	switch {
+	case 10*countLines(own) > 7*lines:
+		return false
+	case is(name, containers) || name == "cmd" && len(own) == 0:
+		return share >= 15 || path.Dir(dir) == "."
+	case isClient(dir, files):
+		return share >= 85
+	case packages >= 2 && share >= 15:
+		return true
+	case len(s.Packages) > 4 && slices.ContainsFunc(s.Packages, func(p codemap.Package) bool { return p.Dir == dir }):
+		return share >= 70 // among many packages, each is a component
+	case kindByName(name) != "" && path.Dir(dir) != "." && !is(path.Base(path.Dir(dir)), "apps packages"):
+		return share >= 70
+	}
+	return share >= 35
+}
+
+func (s *System) add(dir string, files []*codemap.File) {
+	if len(files) == 0 {
+		return
+	}
+	c := &Component{Path: dir, Files: files, Lines: countLines(files)}
+	s.Components = append(s.Components, c)
+	for _, f := range files {
+		s.owner[f.Path] = c
+	}
+}
+
+// homeOf is the deepest folder that holds most of the files.
+func homeOf(files []*codemap.File) string {
+	counts, home := map[string]int{}, "."
+	for _, f := range files {
+		for dir := path.Dir(f.Path); dir != "."; dir = path.Dir(dir) {
+			if counts[dir]++; 3*counts[dir] > 2*len(files) && (home == "." || len(dir) > len(home)) {
+				home = dir
+			}
+		}
+	}
+	return home
+}
+
+// isClient reports whether a folder's code runs in a browser or on a phone.
+func isClient(dir string, files []*codemap.File) bool {
+	scripts, views := 0, 0
+	for _, f := range files {
+		if isScript(f) {
+			scripts++
+		}
+		if isView(f) {
+			views++
+		}
+	}
+	named := slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool { return is(name, frontends) })
+	return 2*scripts > len(files) && (10*views >= 3*len(files) || named && (views > 0 || !is(path.Base(dir), "client")))
+}
+
+func isScript(f *codemap.File) bool { return is(f.Language, "TypeScript JavaScript Vue Svelte") }
+
+func isView(f *codemap.File) bool {
+	return is(string(f.Type), "page layout component hook") || is(path.Ext(f.Path), ".vue .svelte") ||
+		slices.ContainsFunc(f.External, func(name string) bool { return is(name, uiPackages) })
+}
+
+func countLines(files []*codemap.File) (lines int) {
+	for _, f := range files {
+		lines += min(f.Lines, 1500) // a table of data is no larger a part of the design than that
+	}
+	return lines
+}

@@ -1,0 +1,163 @@
+package architecture
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/brain/diagram"
+	"github.com/brainsyncd/brainsyncd/internal/codemap"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+)
+
+// DatabaseName names the databases that the project has drivers for.
+func (s *System) DatabaseName() string {
+	return cmp.Or(strings.Join(s.Stack.Databases, ", "), "Database")
+}
+
+// access says how the code talks to its database.
+func (s *System) access() string {
+	if len(s.Stack.ORMs) > 0 {
+		return s.Stack.ORMs[0]
+	}
+	if len(s.Models) > 0 {
+		return s.Models[0].ORM
+	}
+	return "driver"
+}
+
+func (s *System) connectDatabase(d *diagram.Diagram, drawn []*Component) {
+	if len(s.Models)+len(s.Stack.Databases) == 0 {
+		return
+	}
+	n := diagram.Node{ID: databaseID, Title: s.DatabaseName(), Role: diagram.Storage, Band: bandOutside}
+	if len(s.Models) > 0 {
+		n.Lines = []string{markdown.Count(len(s.Models), "model"), some(modelNames(central(s.Models)), 60)}
+	}
+	d.Add(n)
+	// The last component on the way to the database gets the arrow.
+	var users []*Component
+	for _, c := range drawn {
+		onlyTypes := len(c.Models) > 0 && c.Language() == "Go" && len(c.Stack.Databases)+len(c.Stack.ORMs) == 0 && c.Models[0].ORM != "SQL"
+		if (c.Kind == Data || len(c.Models) > 0 && c.Kind != Shared) && !onlyTypes {
+			users = append(users, c)
+		}
+	}
+	if len(users) == 0 {
+		users = slices.DeleteFunc(slices.Clone(drawn), func(c *Component) bool {
+			return c.Kind == UI || c.Kind == Shared || len(c.Stack.Databases)+len(c.Stack.ORMs) == 0
+		})
+		files := map[*Component]int{}
+		for _, c := range users {
+			files[c] = c.queries(s)
+		}
+		slices.SortStableFunc(users, func(a, b *Component) int { return cmp.Compare(files[b], files[a]) })
+		users = users[:min(len(users), 2)]
+	}
+	for _, c := range users {
+		passesOn := slices.ContainsFunc(users, func(other *Component) bool {
+			return other != c && other.Kind == Data && len(other.Stack.Databases)+len(other.Stack.ORMs) > 0 && d.Reaches(c.id(), other.id())
+		})
+		if !passesOn {
+			d.Connect(c.id(), databaseID, s.access())
+		}
+	}
+}
+
+// queries counts the files of a component that import a driver or an ORM.
+func (c *Component) queries(s *System) (files int) {
+	known := map[string]bool{}
+	for _, f := range c.Files {
+		if slices.ContainsFunc(f.External, func(name string) bool {
+			if _, seen := known[name]; !seen {
+				stack := s.stackOf([]*codemap.File{{External: []string{name}}})
+				known[name] = len(stack.Databases)+len(stack.ORMs) > 0
+			}
+			return known[name]
+		}) {
+			files++
+		}
+	}
+	return files
+}
+
+// serviceUse says what a service is for, and whether it keeps the project's data.
+func serviceUse(name string) (use string, role diagram.Role) {
+	switch {
+	case name == "Redis":
+		return "Cache or queue", diagram.Storage
+	case is(name, "Kafka RabbitMQ NATS"):
+		return "Message broker", diagram.Storage
+	case is(name, "Celery BullMQ Sidekiq"):
+		return "Job queue", diagram.Gateway
+	case is(name, "Elasticsearch Meilisearch"):
+		return "Search index", diagram.Storage
+	case name == "Stripe":
+		return "Payments", diagram.External
+	case is(name, "OpenAI Anthropic"):
+		return "Language models", diagram.External
+	case is(name, "Resend SendGrid Twilio"):
+		return "Messages to users", diagram.External
+	case is(name, "Sentry PostHog"):
+		return "Monitoring", diagram.External
+	case is(name, "Clerk Auth0"):
+		return "Sign-in", diagram.Security
+	}
+	return "Outside service", diagram.External
+}
+
+func (s *System) connectServices(d *diagram.Diagram, drawn []*Component) {
+	services := slices.Clone(s.Stack.Services)
+	for _, name := range s.Stack.Auth {
+		if _, role := serviceUse(name); role == diagram.Security {
+			services = append(services, name)
+		}
+	}
+	for _, name := range services[:min(len(services), maxServices)] {
+		use, role := serviceUse(name)
+		n := diagram.Node{ID: "service:" + name, Title: name, Role: role, Band: bandOutside, Lines: []string{use}}
+		var users []*Component
+		var names []string
+		for _, c := range s.Components {
+			if slices.Contains(c.Stack.Services, name) || slices.Contains(c.Stack.Auth, name) {
+				users, names = append(users, c), append(names, c.Name)
+			}
+		}
+		if len(names) > 0 {
+			n.Lines = append(n.Lines, "Used by "+some(names, 50))
+		}
+		d.Add(n)
+		// One arrow, from the user that lies nearest.
+		slices.SortStableFunc(users, func(a, b *Component) int {
+			return cmp.Compare(slices.Index(Kinds, b.Kind), slices.Index(Kinds, a.Kind))
+		})
+		for _, c := range users {
+			if slices.Contains(drawn, c) && d.Connect(c.id(), n.ID, strings.ToLower(use)) {
+				break
+			}
+		}
+	}
+}
+
+// Central orders the models by how many relations they take part in.
+func (s *System) Central() []codemap.Model { return central(s.Models) }
+
+func central(models []codemap.Model) []codemap.Model {
+	degree := map[string]int{}
+	for _, m := range models {
+		for _, r := range m.Relations {
+			degree[m.Name]++
+			degree[r.Target] += 2
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(models), func(a, b codemap.Model) int {
+		return cmp.Or(cmp.Compare(degree[b.Name], degree[a.Name]), cmp.Compare(len(b.Fields), len(a.Fields)))
+	})
+}
+
+func modelNames(models []codemap.Model) (names []string) {
+	for _, m := range models {
+		names = append(names, m.Name)
+	}
+	return names
+}

@@ -1,0 +1,131 @@
+package diagram
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+)
+
+// A card's measures suit Obsidian's default font of 16 px.
+const (
+	cardWidth   = 340
+	titleHeight = 64 // with the card's padding
+	lineHeight  = 24
+	titleRunes  = 30
+	lineRunes   = 36
+	maxLines    = 5
+
+	bandMargin = 28
+	maxLayer   = 7 // nodes side by side
+)
+
+// Layout gives every node and band its box, and drops the bands that are empty.
+// Text is clipped to fit its card. The same graph always gets the same layout.
+func (d *Diagram) Layout() *Diagram {
+	d.Bands = slices.DeleteFunc(d.Bands, func(b Band) bool {
+		return !slices.ContainsFunc(d.Nodes, func(n Node) bool { return n.Band == b.Label })
+	})
+	height := 0
+	for i := range d.Nodes {
+		n := &d.Nodes[i]
+		n.fit()
+		height = max(height, n.Height)
+	}
+	layers := d.layers()
+	slots := arrange(d, layers)
+	pitch, gap := cardWidth+60, 130
+	if d.Across {
+		pitch, gap = height+36, 260
+	}
+	start := 0
+	for _, layer := range layers {
+		depth := 0
+		for _, i := range layer {
+			depth = max(depth, d.Nodes[i].Height)
+		}
+		for _, i := range layer {
+			n := &d.Nodes[i]
+			n.X, n.Y, n.Height = slots[i]*pitch/slotsPerCard, start, depth
+			if d.Across {
+				n.X, n.Y = n.Y, n.X+(height-depth)/2
+			}
+		}
+		if d.Across {
+			depth = cardWidth
+		}
+		start += depth + gap
+	}
+	d.frame()
+	return d
+}
+
+func (n *Node) fit() {
+	n.Title = markdown.OneLine(n.Title)
+	if title := []rune(n.Title); len(title) > titleRunes { // the end of a path says the most
+		n.Title = "…" + string(title[len(title)-titleRunes+1:])
+	}
+	rows := 0
+	for i, line := range n.Lines {
+		if rows == maxLines {
+			n.Lines = n.Lines[:i]
+			break
+		}
+		if line = markdown.OneLine(line); utf8.RuneCountInString(line) > lineRunes && rows+1 < maxLines {
+			n.Lines[i], rows = markdown.Clip(line, 2*lineRunes-10), rows+2 // wrapping wastes some room
+		} else {
+			n.Lines[i], rows = markdown.Clip(line, lineRunes), rows+1
+		}
+	}
+	n.Width, n.Height = cardWidth, titleHeight+rows*lineHeight
+}
+
+// layers puts each node in the first layer of its band that follows all that points at it.
+func (d *Diagram) layers() (layers [][]int) {
+	placed := make([]bool, len(d.Nodes))
+	ready := func(i int) bool {
+		return !slices.ContainsFunc(d.Edges, func(e Edge) bool { return e.To == d.Nodes[i].ID && !placed[d.index(e.From)] })
+	}
+	for _, band := range d.Bands {
+		for {
+			var layer []int
+			for i, n := range d.Nodes {
+				if n.Band == band.Label && !placed[i] && ready(i) {
+					layer = append(layer, i)
+				}
+			}
+			if len(layer) == 0 {
+				break
+			}
+			rows := (len(layer) + maxLayer - 1) / maxLayer
+			layer = layer[:(len(layer)+rows-1)/rows]
+			for _, i := range layer {
+				placed[i] = true
+			}
+			layers = append(layers, layer)
+		}
+	}
+	return layers
+}
+
+// frame draws the bands around their nodes, all of one breadth.
+func (d *Diagram) frame() {
+	var all Box
+	for _, n := range d.Nodes {
+		all = all.Union(n.Box)
+	}
+	for i := range d.Bands {
+		var box Box
+		for _, n := range d.Nodes {
+			if n.Band == d.Bands[i].Label {
+				box = box.Union(n.Box)
+			}
+		}
+		if d.Across {
+			box.Y, box.Height = all.Y, all.Height
+		} else {
+			box.X, box.Width = all.X, all.Width
+		}
+		d.Bands[i].Box = box.Grown(bandMargin)
+	}
+}
