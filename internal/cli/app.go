@@ -61,6 +61,10 @@ func answer[Request, Result any](cmd *cobra.Command, a *app, op engine.Op[Reques
 	if err != nil {
 		return err
 	}
+	return show(a, result, text)
+}
+
+func show[Result any](a *app, result Result, text func(Result)) (err error) {
 	if a.json {
 		err = a.printJSON(result)
 	} else {

@@ -26,6 +26,7 @@ func (a *app) noteCommand() *cobra.Command {
   asset, fact, gotcha                  brain.md
   feedback, project, reference, user   a memory file of its own
 
+A decision or gotcha that ends in #shared is offered to "vault review".
 Without arguments, or with "-", it reads notes as JSON from standard input.`,
 		Example: `  brainsyncd note decision "Store readings in SQLite" --why "one file to back up"
   brainsyncd note feedback "Never mock the database" --why "a migration broke unseen" --how "use a temporary file"

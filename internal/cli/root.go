@@ -111,6 +111,9 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Project Brain",
 		a.mapCommand(),
 	)
+	group("The vault",
+		a.vaultCommand(),
+	)
 	group("The trace",
 		a.recordCommand(),
 		a.logCommand(),

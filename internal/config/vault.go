@@ -13,6 +13,11 @@ func (p Paths) AuditConfig() string {
 	return filepath.Join(p.Claude, "commands", "lib", "context-audit.config.json")
 }
 
+// CustomaryVault is where a vault is looked for when nothing names one.
+func (p Paths) CustomaryVault() string {
+	return filepath.Join(p.Home, "development", "Vaults", "Second_Brain")
+}
+
 // Vault returns the vault's folder, or "" if there is none. Unless
 // second_brain_path is set, it is the one that the context audit names, else
 // the one that HSEOS names in one of the given projects, else the customary
@@ -32,7 +37,7 @@ func (p Paths) Vault(s Settings, projectRoots ...string) string {
 		}
 	}
 	if named == nil {
-		customary := filepath.Join(p.Home, "development", "Vaults", "Second_Brain")
+		customary := p.CustomaryVault()
 		if info, err := os.Stat(customary); err == nil && info.IsDir() {
 			return customary
 		}
@@ -47,18 +52,29 @@ func (p Paths) Vault(s Settings, projectRoots ...string) string {
 	return filepath.Clean(path)
 }
 
+// HSEOSConfig is the settings file of HSEOS, below a project's root.
+const HSEOSConfig = ".hseos/config/hseos.config.yaml"
+
+// HSEOS is what a project's HSEOS settings say of the vault.
+type HSEOS struct {
+	Enabled *bool  `yaml:"enabled"` // nil if they do not say
+	Path    string `yaml:"path"`
+}
+
+// ReadHSEOS reads them for the project at root.
+func ReadHSEOS(root string) HSEOS {
+	var hseos struct {
+		SecondBrain HSEOS `yaml:"second_brain"`
+	}
+	readOthers(filepath.Join(root, HSEOSConfig), yaml.Unmarshal, &hseos)
+	return hseos.SecondBrain
+}
+
 // hseosVault trusts a repository's file only to name a folder that already is
 // an HSEOS vault, so that a clone cannot aim dispatch at a folder of its choice.
 func hseosVault(root string) *string {
-	var hseos struct {
-		SecondBrain struct {
-			Enabled bool   `yaml:"enabled"`
-			Path    string `yaml:"path"`
-		} `yaml:"second_brain"`
-	}
-	readOthers(filepath.Join(root, ".hseos", "config", "hseos.config.yaml"), yaml.Unmarshal, &hseos)
-	vault := hseos.SecondBrain
-	if !vault.Enabled || !filepath.IsAbs(vault.Path) {
+	vault := ReadHSEOS(root)
+	if vault.Enabled == nil || !*vault.Enabled || !filepath.IsAbs(vault.Path) {
 		return nil
 	}
 	if inside, err := filepath.Rel(root, vault.Path); err != nil || filepath.IsLocal(inside) {

@@ -17,7 +17,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/statefile"
 	"github.com/brainsyncd/brainsyncd/internal/synapse"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
-	"github.com/brainsyncd/brainsyncd/internal/vault/library"
 )
 
 // The hook has no time for the store, git or a lock, so all that it may say
@@ -114,16 +113,7 @@ func (j *job) briefOf(d *digest.Digest, findings []finding.Finding) (brief.Brief
 		Checkout: j.workplace(), Digest: d, Trace: j.trace, Now: j.now, Findings: findings,
 		Review: memory.NewChecker(j.project.Root, j.trace).Review, Vault: j.vault(),
 	}
-	if in.Vault != "" {
-		notes, _ := library.Approved(in.Vault) // status tells of a vault that cannot be read
-		task := ""
-		if d.Active != nil {
-			task = d.Active.Text
-		} else if len(d.Next) > 0 {
-			task = d.Next[0].Text
-		}
-		in.VaultNotes = notes.Fill(notes.Relevant(task))
-	}
+	in.VaultNotes = j.briefNotes(d)
 	return brief.Build(in)
 }
 

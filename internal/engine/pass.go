@@ -50,6 +50,7 @@ func projectSteps() []step {
 		{"search", Settle, (*job).updateIndex},
 		{"sync", Settle, (*job).settle},
 		{"brief", Alert | Recommend, (*job).prepareBrief},
+		{registryStep, Settle, (*job).settleRegistry},
 	}
 }
 
@@ -58,6 +59,8 @@ func projectSteps() []step {
 func dailySteps() []step {
 	return []step{
 		{name: "journal", run: (*job).pruneJournal},
+		{name: "active projects", run: (*job).expireActiveProjects},
+		{name: "heartbeat", run: (*job).dailyHeartbeat},
 	}
 }
 

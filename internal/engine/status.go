@@ -66,6 +66,7 @@ func (e *Engine) Status(_ context.Context, call Call, _ None) (StatusResult, err
 		if _, err := os.Stat(result.Vault); err != nil {
 			result.Faults = append(result.Faults, faultOf("vault", result.Vault+" cannot be reached, so nothing is dispatched; `brainsyncd vault use DIR` names another"))
 		}
+		result.Faults = append(result.Faults, rulesFault(result.Vault)...)
 	}
 	var watching map[string]string
 	if e.host != nil {

@@ -40,6 +40,12 @@ func (v Vault) Create(path, text string) writer.Edit {
 	}}
 }
 
+// Put is Create for a note that the user asks for: it is made again even if
+// they once deleted it.
+func (v Vault) Put(path, text string) writer.Edit {
+	return v.Merge(path, text, func(current string, _ func(string) string) string { return current })
+}
+
 // Merge changes a note that others write too. change gets its exact text, or
 // seed if there is none, and passes what it adds through lineEnds.
 func (v Vault) Merge(path, seed string, change func(text string, lineEnds func(string) string) string) writer.Edit {

@@ -7,6 +7,9 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // Files lists the files below a folder of root ("" for all), by their paths
@@ -36,6 +39,25 @@ func IsNote(file string) bool { return strings.EqualFold(path.Ext(file), ".md") 
 
 // NoteName is a note's file name without folder and extension.
 func NoteName(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+// InTemplatesFolder reports whether a note lies in a folder named for templates.
+func InTemplatesFolder(file string) bool {
+	folder := file[:strings.LastIndexByte(file, '/')+1]
+	return strings.Contains(folder, "emplates") || strings.Contains(folder, "EMPLATES")
+}
+
+// IsTopical reports whether a note is about a subject: it is no daily note,
+// log, index, source, template or file that instructs an agent.
+func IsTopical(file string) bool {
+	name := NoteName(file)
+	if name != "" && name[0] >= '0' && name[0] <= '9' && len(name) <= len(time.DateOnly) {
+		if _, dated := ParseDay(name); dated {
+			return false
+		}
+	}
+	instructs := name == "MEMORY" || name == "CHANGELOG" || writer.NeverWritten(path.Base(file))
+	return !instructs && !InTemplatesFolder(file) && !In(file, "_memory", "_index", Sessions, Sources)
+}
 
 // In reports whether a path lies below one of the folders.
 func In(file string, folders ...string) bool {

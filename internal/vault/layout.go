@@ -31,6 +31,12 @@ const (
 	Marker = ".brainsyncd"
 )
 
+// SessionFlags are the files by which a starter vault's hooks note that a
+// session was not ended.
+func SessionFlags() []string {
+	return []string{"_memory/.needs-end-session", "_memory/.compacted-without-end-session"}
+}
+
 // Dialect is one of the three layouts in which registries are kept.
 type Dialect string
 
@@ -104,7 +110,7 @@ func (v Vault) suggested() Dialect {
 	marker, _ := v.Read(Marker) // an unreadable file suggests nothing
 	state, _ := v.Read(CurrentState)
 	switch marked := Dialect(strings.TrimSpace(strings.TrimPrefix(marker, markerPrefix))); {
-	case marked == English || marked == Portuguese || marked == HSEOS:
+	case v.HasRegistry() && (marked == English || marked == Portuguese || marked == HSEOS):
 		return marked
 	case strings.Contains(state, "## Projetos Ativos"):
 		return Portuguese
@@ -117,9 +123,6 @@ func (v Vault) suggested() Dialect {
 }
 
 const markerPrefix = "dialect: "
-
-// MarkerText is the content of Marker.
-func (v Vault) MarkerText() string { return markerPrefix + string(v.Dialect) + "\n" }
 
 // HasRegistry reports whether the vault keeps a registry of projects.
 func (v Vault) HasRegistry() bool { return v.Has(Projects) || v.Has(MasterIndex) }

@@ -73,8 +73,3 @@ func FrontMatter(created string, tags []string, more ...string) string {
 
 // Field is one line of front matter.
 func Field(key, value string) string { return key + ": " + markdown.YAML(value) + "\n" }
-
-// StateSeed is how a new current-state.md starts.
-func StateSeed(date string) string {
-	return FrontMatter(date, []string{"memory", "state"}) + "# Current State\n"
-}

@@ -59,6 +59,9 @@ func Record(v vault.Vault, now time.Time, changed []writer.Result, entries []Ent
 			edits = append(edits, v.Append(vault.ActivityLog, seed, line+"\n"))
 		}
 	}
+	for i := range edits {
+		edits[i].Target.MakeRoot = changed[0].Target.MakeRoot // in the dry run of a vault that is yet to be made
+	}
 	return edits
 }
 

@@ -40,16 +40,16 @@ func (n Note) InForce() bool { return !vault.Retired(n.Property("status")) }
 // Library is a list of notes.
 type Library []Note
 
-// Load reads the notes in the given folders, without templates and folder
-// READMEs. It goes on after a note that cannot be read.
-func Load(root string, folders ...string) (Library, error) {
+// load reads the notes in the folders that keep accepts, without templates and
+// folder READMEs. It goes on after a note that cannot be read.
+func load(root string, keep func(file string) bool, folders ...string) (Library, error) {
 	var notes Library
 	var faults []error
 	for _, folder := range folders {
 		files, err := vault.Files(root, folder)
 		faults = append(faults, err)
 		for _, file := range files {
-			if !vault.IsNote(file) || vault.IsTemplate(file) || vault.NoteName(file) == "README" {
+			if !vault.IsNote(file) || vault.IsTemplate(file) || vault.NoteName(file) == "README" || !keep(file) {
 				continue
 			}
 			text, err := vault.Read(root, file)
@@ -62,7 +62,20 @@ func Load(root string, folders ...string) (Library, error) {
 }
 
 // Approved reads Tier 2: the decisions and the learnings.
-func Approved(root string) (Library, error) { return Load(root, vault.Decisions, vault.Learnings) }
+func Approved(root string) (Library, error) {
+	return load(root, func(string) bool { return true }, vault.Decisions, vault.Learnings)
+}
+
+// Knowledge reads what may help with a task. In a vault with a registry that
+// is Tier 2, sources, patterns and the wiki; in any other, all but its logs,
+// templates and the files that instruct an agent.
+func Knowledge(v vault.Vault) (Library, error) {
+	folders := []string{""}
+	if v.HasRegistry() {
+		folders = []string{vault.Decisions, vault.Learnings, vault.Sources, vault.Patterns, vault.Features, "_wiki"}
+	}
+	return load(v.Root, func(file string) bool { return vault.In(file, vault.Sources) || vault.IsTopical(file) }, folders...)
+}
 
 // numbering is the date or number that a title or file name may start with.
 var numbering = sync.OnceValue(func() *regexp.Regexp {

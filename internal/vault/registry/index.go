@@ -14,8 +14,10 @@ func (p *planner) planIndex() {
 	if text == "" && !p.Registered || Indexed(text)[p.slug] {
 		return
 	}
-	link, today := p.indexLink(p.slug), p.date(p.Now)
-	header := p.Say("| Project | Registered |", "| Projeto | Registro |") + "\n|---|---|\n"
+	link, today, header := p.Vault.ProjectLink(p.slug), p.date(p.Now), p.IndexHeader()
+	if p.Registered {
+		link = vault.Link(p.hub(), p.slug)
+	}
 	part := writer.Part{Key: "project " + p.slug, Text: row(markdown.Pipes(link), today), Once: true, Create: true}
 	part.Insert = func(text string) writer.Spot { return tableEnd(text, header, isProjectTable) }
 
@@ -27,23 +29,9 @@ func (p *planner) planIndex() {
 	} else if len(Indexed(text)) > 0 {
 		part.Text, part.Insert = "- "+link+"\n", afterListedProjects
 	} else if text == "" {
-		part.Seed = vault.FrontMatter(today, []string{"index"}) + "# Master Index\n\n" + header
-		for _, folder := range p.Vault.ProjectFolders() {
-			part.Seed += row(markdown.Pipes(p.indexLink(folder)), "—")
-		}
+		part.Seed = p.Vault.IndexSeed(today)
 	}
 	p.add(p.edit(vault.MasterIndex, part))
-}
-
-func (p *planner) indexLink(folder string) string {
-	hub := vault.Projects + "/" + folder + "/" + p.Vault.DialectOf(folder).Hub(folder)
-	if folder == p.slug {
-		hub = p.hub()
-	}
-	if p.read(hub) == "" {
-		return markdown.Code(vault.Projects + "/" + folder + "/")
-	}
-	return vault.Link(hub, folder)
 }
 
 func isProjectTable(t table) bool {

@@ -82,7 +82,9 @@ func (p *planner) freePath(folder string, e entry) string {
 }
 
 func (p *planner) entryNote(e entry, list string) string {
-	return vault.FrontMatter(p.date(e.time), []string{"project", vault.NoteName(list)}, vault.Field("project", p.slug), vault.Field("note", e.id)) +
+	front := vault.FrontMatter(p.date(e.time), []string{"project", vault.NoteName(list)}, vault.Field("project", p.slug), vault.Field("note", e.id))
+	// An entry is of its day. A date that moved would make the file look edited.
+	return strings.Replace(front, "updated: "+p.date(e.time)+"\n", "", 1) +
 		"# " + markdown.Escape(e.title()) + "\n\n" + e.body + "\n## Related\n\n- " + vault.Link(list, p.Project.Name) + "\n"
 }
 

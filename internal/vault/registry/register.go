@@ -33,6 +33,17 @@ func (p *planner) files() []string {
 	return standardFiles()
 }
 
+// ownerKey is the property by which a hub of ours names its project.
+const ownerKey = "brainsyncd_project"
+
+func ownerOf(hub string) string {
+	front, _ := markdown.SplitFrontMatter(hub)
+	return vault.Property(front, ownerKey)
+}
+
+// IsOurs reports whether brainsyncd started the hub with this text.
+func IsOurs(hub string) bool { return ownerOf(hub) != "" }
+
 // register starts the project's folder, and is false if the user has deleted it.
 func (p *planner) register() bool {
 	if p.Registered = p.ensure(p.hub()); p.Registered {
@@ -47,7 +58,7 @@ func (p *planner) register() bool {
 func (p *planner) seed(file string) string {
 	today, name, kind := p.date(p.Now), markdown.Escape(p.Project.Name), vault.NoteName(file)
 	if file == p.hub() {
-		return vault.FrontMatter(today, []string{"project", "project-index"}, vault.Field("repository", p.Project.Name)) + "# " + name + "\n" + p.hubBody()
+		return vault.FrontMatter(today, []string{"project", "project-index"}, vault.Field(ownerKey, p.Project.Name)) + "# " + name + "\n" + p.hubBody()
 	}
 	title, table := strings.ToUpper(kind[:1])+kind[1:], ""
 	if kind == "work-log" {

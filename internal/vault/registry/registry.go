@@ -86,6 +86,11 @@ func EndSession(in Input) (Session, error) {
 	if p.fresh() {
 		p.planCurrentState()
 	}
+	for _, flag := range vault.SessionFlags() {
+		if in.Asked && in.Vault.Has(flag) {
+			p.add(p.edit(flag, writer.Rewrite{Func: func(string, bool) (string, error) { return "", writer.ErrDelete }}))
+		}
+	}
 	p.planLog()
 	return p.Session, errors.Join(p.faults...)
 }
@@ -106,8 +111,7 @@ func (p *planner) findFolder() {
 		}
 	}
 	p.settle()
-	front, _ := markdown.SplitFrontMatter(p.read(p.hub()))
-	if owner := vault.Property(front, "repository"); owner != "" && owner != vault.Property(vault.Field("repository", name), "repository") {
+	if owner := ownerOf(p.read(p.hub())); owner != "" && owner != vault.Property(vault.Field(ownerKey, name), ownerKey) {
 		p.slug += "-" + markdown.Slug(p.Project.ID[:min(6, len(p.Project.ID))])
 		p.settle()
 	}

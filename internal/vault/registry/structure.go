@@ -40,8 +40,7 @@ func (p *planner) planStructure() {
 // keepInHub holds a section above the closing links of a hub that we started.
 func (p *planner) keepInHub(title, key, body string) {
 	theirs := p.theirs(p.hub(), key)
-	front, _ := markdown.SplitFrontMatter(theirs)
-	if _, written := markdown.FindSection(theirs, title); written || vault.Property(front, "repository") == "" {
+	if _, written := markdown.FindSection(theirs, title); written || !IsOurs(theirs) {
 		return
 	}
 	p.keep(p.hub(), key, "## "+title+"\n\n"+body, func(text string) writer.Spot {

@@ -3,6 +3,7 @@ package registry
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -33,6 +34,9 @@ func (p *planner) units() []Work {
 	unit := func(key string, at time.Time, description, branch string, c digest.Change, done bool) {
 		w := Work{Date: p.date(at), Description: markdown.Clip(description, maxDescription), Done: done, key: key, time: at}
 		w.Type, w.Epic = p.classify(description, branch, c)
+		if w.Type == "fix" { // the row's type says so
+			w.Description = strings.TrimPrefix(w.Description, "Fix: ")
+		}
 		all = append(all, w)
 	}
 	d := p.Digest

@@ -47,10 +47,8 @@ func (c Candidate) Check(v vault.Vault, now time.Time, despiteConflict bool) err
 // Approve plans a candidate's note and its line in the index.
 func Approve(v vault.Vault, c Candidate, now time.Time) (path string, edits []writer.Edit, entry activity.Entry) {
 	path = c.target(v, now)
-	// Unlike a generated file, a note that was deleted returns when it is approved again.
-	note := v.Merge(path, c.note(v, now), func(text string, _ func(string) string) string { return text })
 	entry = activity.Entry{Operation: activity.Operation(c.Kind), Description: c.Heading(), File: path}
-	return path, []writer.Edit{note, Index(v, path, c.Heading(), now)}, entry
+	return path, []writer.Edit{v.Put(path, c.note(v, now)), Index(v, path, c.Heading(), now)}, entry
 }
 
 // Index plans the line that keeps a note in Tier 2 from being an orphan.
@@ -99,9 +97,8 @@ func (c Candidate) note(v vault.Vault, now time.Time) string {
 
 func (c Candidate) related(v vault.Vault) (list string) {
 	for _, folder := range v.ProjectFolders() {
-		hub := vault.Projects + "/" + folder + "/" + v.DialectOf(folder).Hub(folder)
-		if slices.ContainsFunc(c.Projects, func(name string) bool { return markdown.Slug(name) == markdown.Slug(folder) }) && v.Has(hub) {
-			list += "- " + vault.Link(hub, folder) + v.Say(" — where it came up\n", " — onde surgiu\n")
+		if slices.ContainsFunc(c.Projects, func(name string) bool { return markdown.Slug(name) == markdown.Slug(folder) }) {
+			list += "- " + v.ProjectLink(folder) + v.Say(" — where it came up\n", " — onde surgiu\n")
 		}
 	}
 	for _, decision := range c.Conflicts {

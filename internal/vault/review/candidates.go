@@ -88,6 +88,11 @@ func New(kind Kind, origin Origin, wording Wording, at time.Time, projects ...st
 	}
 }
 
+// Same reports whether two candidates say one thing.
+func (c Candidate) Same(other Candidate) bool {
+	return c.ID == other.ID || found{c, subject.Of(c.First)}.says(found{other, subject.Of(other.First)})
+}
+
 // Project is what one project that is not private has to offer.
 type Project struct {
 	Name  string
@@ -103,6 +108,9 @@ var (
 		return regexp.MustCompile(`(?i)\b(cross-project|(all|every|any|across)( (of )?(our|my))? (projects?|repos?|repositories)|todos os projetos)($|[.,;:]| (we|must|should|use|uses|and)\b)`)
 	})
 )
+
+// Untagged drops the tag that marks a note as one for other projects too.
+func Untagged(text string) string { return strings.TrimSpace(sharedTag().ReplaceAllString(text, "")) }
 
 // found is a candidate and its terms, while candidates are being joined.
 type found struct {
@@ -194,8 +202,7 @@ func statementsOf(p Project) []found {
 		if whole := n.Text + ". " + n.Why; sharedTag().MatchString(whole) || sharedPhrase().MatchString(whole) {
 			origin = Marked
 		}
-		untag := func(text string) string { return strings.TrimSpace(sharedTag().ReplaceAllString(text, "")) }
-		wording := Wording{Text: untag(n.Text), Why: untag(n.Why), How: n.How}
+		wording := Wording{Text: Untagged(n.Text), Why: Untagged(n.Why), How: n.How}
 		if wording.Text != "" {
 			statements = append(statements, found{New(kind, origin, wording, n.Time, p.Name), subject.Of(wording.Text)})
 		}
