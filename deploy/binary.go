@@ -9,27 +9,37 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
-// binaryCopy is where a temporary binary is given a lasting home.
-func (s Service) binaryCopy() string { return filepath.Join(s.paths.Data, "bin", name) }
+// Binary is a path by which this program will still be found next month.
+type Binary struct {
+	Path     string
+	CopyFrom string // set if the program is in a temporary place, and the copy at Path is not current
+}
 
-// lastingBinary returns a path by which this program will still be found next
-// month. If it has none that is copyTo, and from is set unless the copy is current.
-func lastingBinary(copyTo string) (path, from string, err error) {
+// BinaryCopy is where a temporary binary is given a lasting home.
+func BinaryCopy(paths config.Paths) string { return filepath.Join(paths.Data, "bin", name) }
+
+// RemoveBinaryCopy deletes that copy, if there is one.
+func RemoveBinaryCopy(paths config.Paths) error { return os.RemoveAll(filepath.Dir(BinaryCopy(paths))) }
+
+// LastingBinary returns this program's own path or, if that is temporary, BinaryCopy.
+func LastingBinary(paths config.Paths) (Binary, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return "", "", fmt.Errorf("cannot find this program's own file: %w", err)
+		return Binary{}, fmt.Errorf("cannot find this program's own file: %w", err)
 	}
 	if !temporary(project.Resolve(self)) {
-		return stableName(self, name, os.Args[0]), "", nil
+		return Binary{Path: stableName(self, name, os.Args[0])}, nil
 	}
+	binary := Binary{Path: BinaryCopy(paths)}
 	want, err := os.ReadFile(self)
-	if have, _ := os.ReadFile(copyTo); err != nil || bytes.Equal(have, want) {
-		return copyTo, "", err
+	if have, _ := os.ReadFile(binary.Path); !bytes.Equal(have, want) {
+		binary.CopyFrom = self
 	}
-	return copyTo, self, nil
+	return binary, err
 }
 
 // stableName prefers a symlink by which the program is called, such as
@@ -61,8 +71,13 @@ func temporary(path string) bool {
 		})
 }
 
-// copyBinary renames into place, as a running program's file cannot be written.
-func copyBinary(from, to string) error {
+// Place makes the copy, if one is due. It renames into place, as a running
+// program's file cannot be written.
+func (b Binary) Place() error {
+	from, to := b.CopyFrom, b.Path
+	if from == "" {
+		return nil
+	}
 	content, err := os.ReadFile(from)
 	if err != nil {
 		return err

@@ -103,9 +103,11 @@ func (s Service) Plan() (Plan, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Plan{}, err
 	}
-	if plan.Binary, plan.CopyFrom, err = lastingBinary(s.binaryCopy()); err != nil {
+	binary, err := LastingBinary(s.paths)
+	if err != nil {
 		return Plan{}, err
 	}
+	plan.Binary, plan.CopyFrom = binary.Path, binary.CopyFrom
 	plan.Old, plan.New = string(old), s.manager.render(plan.Definition, s.paths)
 	return plan, nil
 }
@@ -143,10 +145,8 @@ func (s Service) Install(plan Plan) error {
 	if err := os.MkdirAll(s.paths.Data, 0o700); err != nil {
 		return err
 	}
-	if plan.CopyFrom != "" {
-		if err := copyBinary(plan.CopyFrom, plan.Binary); err != nil {
-			return err
-		}
+	if err := (Binary{plan.Binary, plan.CopyFrom}).Place(); err != nil {
+		return err
 	}
 	if plan.Changes() && plan.Old != "" {
 		if err := stop(control); err != nil {
@@ -179,7 +179,8 @@ func restore(plan Plan) error {
 	return os.RemoveAll(plan.File)
 }
 
-// Uninstall stops the service and removes all that Install made.
+// Uninstall stops the service and removes its file. A copy of the binary stays,
+// since the agents' hooks may run it too.
 func (s Service) Uninstall() error {
 	control, err := s.installed()
 	if err != nil {
@@ -191,7 +192,7 @@ func (s Service) Uninstall() error {
 	if err := control.Uninstall(); err != nil {
 		return fmt.Errorf("cannot remove %s: %w", s.File(), err)
 	}
-	return os.RemoveAll(filepath.Dir(s.binaryCopy()))
+	return nil
 }
 
 // Start starts the service unless it runs. The daemon may not answer yet.

@@ -20,7 +20,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			if err != nil {
 				found = []engine.Diagnosis{{Subject: "store", Health: engine.Broken, Detail: err.Error()}}
 			}
-			found = append(found, a.diagnoseService()...)
+			found = slices.Concat(found, a.diagnoseService(), a.diagnoseAgents())
 			if err := a.printDiagnoses(found); err != nil {
 				return err
 			}

@@ -105,6 +105,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.checkpointCommand(),
 	)
 	group("Agents",
+		a.setupCommand(),
 		a.hookCommand(),
 		a.mcpCommand(),
 	)

@@ -125,7 +125,7 @@ func (c serviceControl) uninstall() (serviceResult, error) {
 		return serviceResult{Outcome: "uninstalled", text: fmt.Sprintf("Would stop the daemon and remove %s.\n", file)}, nil
 	}
 	text := fmt.Sprintf("Stopped the daemon and removed %s.\nYour data stays in %s.\n", file, c.fromHome(c.paths.Data))
-	return serviceResult{Outcome: "uninstalled", text: text}, errors.Join(c.service.Uninstall(), c.stopDaemon())
+	return serviceResult{Outcome: "uninstalled", text: text}, errors.Join(c.service.Uninstall(), c.stopDaemon(), c.dropUnusedCopy())
 }
 
 func (c serviceControl) start() (serviceResult, error) {

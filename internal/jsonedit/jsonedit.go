@@ -2,7 +2,8 @@
 // file and leaves every other byte as it was. New text follows the file's
 // indentation and line ends, and removing what was added restores the bytes.
 //
-// A path is the member names that lead from the top object to a value.
+// A path is the member names that lead from the top object to a value. The
+// name of an array item is its index.
 package jsonedit
 
 import (
@@ -10,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -107,7 +109,7 @@ func (d *Document) Append(item any, path ...string) error {
 	}
 }
 
-// Remove deletes the member at path, if there is one.
+// Remove deletes the member or item at path, if there is one.
 func (d *Document) Remove(path ...string) error {
 	parent, missing, err := d.find(path[:len(path)-1])
 	if err != nil || len(missing) > 0 {
@@ -117,22 +119,6 @@ func (d *Document) Remove(path ...string) error {
 		return d.cut(parent, i)
 	}
 	return nil
-}
-
-// RemoveItems deletes the items of the array at path that match, and counts them.
-func (d *Document) RemoveItems(match func(item json.RawMessage) bool, path ...string) (removed int, err error) {
-	for ; err == nil; removed++ {
-		v, missing, findErr := d.find(path)
-		if findErr != nil || len(missing) > 0 || v.Value.Kind() != '[' {
-			return removed, findErr
-		}
-		i := slices.IndexFunc(entries(v), func(e entry) bool { return match(standard(e.value)) })
-		if i < 0 {
-			break
-		}
-		err = d.cut(v, i)
-	}
-	return removed, err
 }
 
 // Prune deletes the value at path if it is an empty object or array, and then
@@ -160,10 +146,10 @@ func (d *Document) Prune(keep int, path ...string) error {
 func (d *Document) find(path []string) (v *hujson.Value, missing []string, err error) {
 	v = &d.root
 	for depth, name := range path {
-		if v.Value.Kind() != '{' {
+		i := indexOf(v, name)
+		if i < 0 && v.Value.Kind() != '{' {
 			return nil, nil, fmt.Errorf("%s is not an object", strings.Join(path[:depth], "."))
 		}
-		i := indexOf(v, name)
 		if i < 0 {
 			return v, path[depth:], nil
 		}
@@ -173,9 +159,9 @@ func (d *Document) find(path []string) (v *hujson.Value, missing []string, err e
 }
 
 // indexOf finds the last member of that name, which is the one that readers take.
-func indexOf(object *hujson.Value, name string) int {
-	for i, e := range slices.Backward(entries(object)) {
-		if e.name == name && object.Value.Kind() == '{' {
+func indexOf(container *hujson.Value, name string) int {
+	for i, e := range slices.Backward(entries(container)) {
+		if e.name == name {
 			return i
 		}
 	}
@@ -200,7 +186,7 @@ func entries(v *hujson.Value) (all []entry) {
 		}
 	case *hujson.Array:
 		for i, item := range container.Elements {
-			all = append(all, entry{"", item.StartOffset, &container.Elements[i]})
+			all = append(all, entry{strconv.Itoa(i), item.StartOffset, &container.Elements[i]})
 		}
 	}
 	return all

@@ -1,14 +1,12 @@
 package jsonedit
 
 import (
-	"encoding/json"
+	"strconv"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 )
-
-func isNew(item json.RawMessage) bool { return string(item) == `"new"` }
 
 func TestAppendFollowsTheLayoutAndIsReversible(t *testing.T) {
 	for _, c := range []struct {
@@ -29,8 +27,10 @@ func TestAppendFollowsTheLayoutAndIsReversible(t *testing.T) {
 		if err := d.Append("new", "a", "b"); err != nil || d.String() != c.after {
 			t.Errorf("added to %q: %q, %v; want %q", c.before, d, err, c.after)
 		}
-		if n, err := d.RemoveItems(isNew, "a", "b"); n != 1 || err != nil {
-			t.Errorf("removed %d from %q: %v", n, c.after, err)
+		var items []any
+		_, _ = d.Get(&items, "a", "b")
+		if err := d.Remove("a", "b", strconv.Itoa(len(items)-1)); err != nil {
+			t.Errorf("removed from %q: %v", c.after, err)
 		}
 		if err := d.Prune(c.keep, "a", "b"); err != nil || d.String() != c.before {
 			t.Errorf("restored %q as %q: %v", c.before, d, err)
