@@ -46,7 +46,7 @@ func standingOf(dir string, listed func(file string) bool) (worst standing) {
 			if !literal {
 				worst = testing
 			}
-		case "examples", "_examples", "docs_src", "benchmarks", "benches":
+		case "example", "examples", "_example", "_examples", "docs_src", "benchmarks", "benches":
 			if !literal {
 				worst = max(worst, example)
 			}

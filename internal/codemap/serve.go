@@ -36,6 +36,7 @@ func (b *builder) inputSum(s served) uint32 {
 	for _, file := range s.Sketches {
 		if i, ok := b.index[file]; ok {
 			data = strconv.AppendUint(data, b.entries[i].facts.SketchSum, 36)
+			data = strconv.AppendInt(data, int64(len(exportedNames(&b.Files[i], func(Definition) bool { return true }))), 36)
 		}
 	}
 	sum := crc32.ChecksumIEEE(data)
@@ -67,14 +68,19 @@ func (b *builder) serve() (served, error) {
 
 func endpoints(all []flow.Served) (found []Endpoint, problems []Problem) {
 	for _, s := range all {
-		if s.Computed {
-			if p := (Problem{s.File, fmt.Sprintf("the path of the route at line %d is only known when the program runs", s.Line)}); !slices.Contains(problems, p) {
+		if s.Computed || s.Stray {
+			p := Problem{s.File, "routes left out: nothing was seen to mount their router"}
+			if s.Computed {
+				p.Cause = fmt.Sprintf("route at line %d left out: its path is only known when the program runs", s.Line)
+			}
+			if !slices.Contains(problems, p) {
 				problems = append(problems, p)
 			}
 			continue
 		}
 		e := Endpoint{Method: s.Method, Path: s.Path, Purpose: s.Purpose, File: s.File, Line: s.Line, Handler: s.Handler.Name, Framework: s.Framework}
-		if f := s.Handler.Function; f != nil {
+		// An inherited method says less about an endpoint than the class that inherits it.
+		if f := s.Handler.Function; f != nil && (s.Handler.Class == nil || s.Handler.Class == f.Class) {
 			e.File, e.Line, e.Handler, e.Purpose = f.File(), f.Node.Line, f.Name(), cmp.Or(e.Purpose, f.Node.Doc)
 		} else if c := s.Handler.Class; c != nil {
 			e.File, e.Line, e.Handler, e.Purpose = c.File(), c.Node.Line, c.Node.Text, cmp.Or(e.Purpose, c.Node.Doc)
@@ -127,6 +133,10 @@ func (s *sketches) All() (files []string) {
 		}
 	}
 	return files
+}
+
+func (s *sketches) Private(file, name string) bool {
+	return slices.ContainsFunc(s.Files[s.index[file]].Definitions, func(d Definition) bool { return d.Name == name && d.Parent == "" && !d.Exported })
 }
 
 func (s *sketches) Setting(file, key string) string {

@@ -56,7 +56,7 @@ func (m *Machine) step(n *facts.Node, s *scope) Value {
 		return m.assign(n.Args[0], m.eval(n.X, s), s)
 	case facts.Return:
 		if v := m.eval(n.X, s); s.frame != nil {
-			s.frame.result = better(s.frame.result, v)
+			s.frame.result = better(v, s.frame.result) // the last return is the usual case
 		}
 	case facts.Loop:
 		return m.loop(n, s)
@@ -82,9 +82,13 @@ func better(a, b Value) Value {
 		case *List:
 			return 3 + min(len(v.Items), 1)
 		case *Router:
-			return 5
+			return 6
+		case string:
+			if strings.Contains(v, Hole) {
+				return 4
+			}
 		}
-		return 4
+		return 5
 	}
 	if rank(b) > rank(a) {
 		return b

@@ -17,6 +17,8 @@ type Source interface {
 	Family(file string) string
 	// All lists the files that have sketches, by path.
 	All() []string
+	// Private reports whether a file defines a name without exporting it.
+	Private(file, name string) bool
 	// Requires reports whether the package in a folder depends on another.
 	Requires(dir, dependency string) bool
 	// Setting is the value of a dotted key in a properties or YAML file, or "".

@@ -306,6 +306,9 @@ func (m *Machine) moduleMember(module *Module, name string) Value {
 
 // foreignMember also finds the modules of a Python package that has no __init__.py.
 func (m *Machine) foreignMember(f *Foreign, name string) Value {
+	if verb := Verb(strings.TrimPrefix(name, "Method")); f.Module == "net/http" && verb != "" && strings.HasPrefix(name, "Method") {
+		return verb
+	}
 	if f.origin != "" && m.Family(f.origin) == "python" {
 		spec := f.Module + "." + name
 		if strings.HasSuffix(f.Module, ".") {

@@ -13,6 +13,8 @@ type Kit struct {
 	Trigger
 	// Types are the names under which the Imports, or else Modules, declare routers.
 	Types, Modules []string
+	// Parts are those of the Types that serve nothing unless they are mounted.
+	Parts []string
 	// Parameters are names that show an untyped parameter to be a router.
 	Parameters []string
 	// Slash says what becomes of slashes where a prefix and a path meet.
@@ -40,6 +42,8 @@ type Router struct {
 	Kit    *Kit
 	Prefix string
 	Guards []string // for what is added from now on
+	// Part is set if the router serves nothing unless it is mounted.
+	Part bool
 	// Data is the kit's own.
 	Data Value
 
@@ -69,8 +73,9 @@ type Route struct {
 	File         string // of the declaration
 	Line         int
 
-	router *Router
-	root   *facts.Node
+	declared string // Path, before any prefix
+	router   *Router
+	root     *facts.Node
 }
 
 // Mount puts child below parent.
@@ -84,7 +89,7 @@ func (m *Machine) Mount(parent, child *Router, prefix string, guards []string) *
 
 // Group makes a router below r.
 func (m *Machine) Group(r *Router, prefix string, guards []string) *Router {
-	group := &Router{Kit: r.Kit}
+	group := &Router{Kit: r.Kit, Part: true}
 	m.Mount(r, group, prefix, guards)
 	return group
 }
@@ -99,7 +104,7 @@ func (m *Machine) Default(kit *Kit) *Router {
 
 // Add adds a route to a router, and returns it for the kit to amend.
 func (m *Machine) Add(r *Router, route Route) *Route {
-	route.router, route.root = r, m.root
+	route.router, route.root, route.declared = r, m.root, route.Path
 	route.Guards = slices.Concat(r.guardsAt(route.Path), route.Guards, route.Handler.Guards)
 	m.routes, r.routes = append(m.routes, &route), append(r.routes, &route)
 	return &route
@@ -137,7 +142,7 @@ func (m *Machine) routerOfType(t Value) *Router {
 	if f := AsForeign(t); f != nil {
 		for _, kit := range m.kits {
 			if slices.Contains(kit.Types, f.Name) && (hasAnyPrefix(f.Module, kit.Imports) || hasAnyPrefix(f.Module, kit.Modules)) {
-				return &Router{Kit: kit}
+				return &Router{Kit: kit, Part: slices.Contains(kit.Parts, f.Name)}
 			}
 		}
 	}
@@ -147,7 +152,7 @@ func (m *Machine) routerOfType(t Value) *Router {
 func (m *Machine) routerByName(parameter, family string) Value {
 	for _, kit := range m.kits {
 		if kit.Family == family && slices.Contains(kit.Parameters, parameter) && m.fallback[kit] != nil {
-			return &Router{Kit: kit, assumed: true}
+			return &Router{Kit: kit, Part: parameter != "app", assumed: true}
 		}
 	}
 	return nil
@@ -160,6 +165,9 @@ func heldRouter(v Value, depth int) *Router {
 		return v
 	case *Object:
 		router, _ := v.Base.(*Router)
+		if router == nil && v.Class != nil && slices.ContainsFunc(v.Class.methods, func(f *Function) bool { return f.Node.Text == "ServeHTTP" }) {
+			return v.router(depth)
+		}
 		return router
 	case *Function:
 		if v.from != nil {
@@ -180,6 +188,18 @@ func heldRouter(v Value, depth int) *Router {
 	return nil
 }
 
+// router is the first of an object's fields that holds one.
+func (o *Object) router(depth int) *Router {
+	for _, key := range o.keys {
+		if _, isObject := o.fields[key].(*Object); !isObject && depth < 8 {
+			if router := heldRouter(o.fields[key], depth+1); router != nil {
+				return router
+			}
+		}
+	}
+	return nil
+}
+
 // Router finds the router that v is, wraps or serves through.
 func (m *Machine) Router(v Value) *Router {
 	if router := heldRouter(v, 0); router != nil {
@@ -191,10 +211,8 @@ func (m *Machine) Router(v Value) *Router {
 			return heldRouter(exported, 0)
 		}
 	case *Object:
-		for _, key := range v.keys {
-			if router := heldRouter(v.fields[key], 0); router != nil && v.Class != nil {
-				return router
-			}
+		if v.Class != nil {
+			return v.router(0)
 		}
 	case *Foreign: // the result of a method on a value of unknown type
 		if methods := m.byName[v.Name]; v.Call != nil && v.Call.callee == nil && v.Module == "" && len(methods) == 1 && methods[0].Class != nil {

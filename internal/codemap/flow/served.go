@@ -11,6 +11,11 @@ type Served struct {
 	Framework string
 	// Computed is set if part of the path is only known when the program runs.
 	Computed bool
+	// Stray is set if no application was seen to mount the route's router,
+	// though most of the framework's are: it is dead code, or its prefix is unknown.
+	Stray bool
+
+	certainty int
 }
 
 // maxPlaces bounds the full paths of one router.
@@ -25,13 +30,8 @@ type place struct {
 
 // Served lists every route at each of its full paths.
 func (m *Machine) Served() []Served {
-	type site struct {
-		file string
-		line int
-	}
 	var all []Served
-	var depths []int
-	deepest, places := map[site]int{}, map[*Router][]place{}
+	places := map[*Router][]place{}
 	for _, route := range m.routes {
 		if m.roots[route.root] {
 			continue
@@ -41,36 +41,59 @@ func (m *Machine) Served() []Served {
 			places[r] = m.places(r, nil)
 		}
 		for _, p := range places[r] {
-			s := Served{Route: *route, Framework: r.Kit.Name}
+			s := Served{Route: *route, Framework: r.Kit.Name, Stray: p.top.Part}
 			s.Path, s.Computed = join(r.Kit.Slash, p.prefixes, route.Path)
 			s.Guards = slices.Concat(p.guards, route.Guards)
-			// A declaration may be reached both by the program's own way and
-			// by one on which its router was lost. Only the best counts.
-			depth := 0
-			if !p.top.assumed {
-				depth = 1
+			for i, sure := range [...]bool{!p.top.assumed, !s.Stray, !s.Computed} {
+				if sure {
+					s.certainty += 1 << i
+				}
 			}
-			if !s.Computed {
-				depth += 2
-			}
-			at := site{route.File, route.Line}
-			deepest[at] = max(deepest[at], depth)
-			all, depths = append(all, s), append(depths, depth)
+			all = append(all, s)
 		}
 	}
-	served := all[:0]
-	for i, s := range all {
-		if depths[i] == deepest[site{s.File, s.Line}] {
-			served = append(served, s)
+	all = mostCertain(all)
+	mounted := map[string]int{} // by framework, less the stray ones
+	for _, s := range all {
+		if mounted[s.Framework]++; s.Stray {
+			mounted[s.Framework] -= 2
 		}
 	}
-	return served
+	for i := range all {
+		all[i].Stray = all[i].Stray && mounted[all[i].Framework] > 0
+	}
+	return all
+}
+
+// mostCertain keeps the best of the ways in which each route was reached: it
+// may be by the program's own, and by another on which its router was lost.
+func mostCertain(all []Served) []Served {
+	type site struct {
+		file, path string
+		line       int
+	}
+	siteOf := func(s Served) site { return site{s.File, s.declared, s.Line} }
+	best, followed := map[site]int{}, map[site]bool{}
+	for _, s := range all {
+		best[siteOf(s)] = max(best[siteOf(s)], s.certainty)
+		if !s.Computed {
+			followed[site{file: s.File, line: s.Line}] = true
+		}
+	}
+	return slices.DeleteFunc(all, func(s Served) bool {
+		return s.certainty < best[siteOf(s)] || s.Computed && followed[site{file: s.File, line: s.Line}]
+	})
 }
 
 func (m *Machine) places(r *Router, below []*Router) (places []place) {
 	below = append(below, r)
 	for _, mount := range r.mounts {
 		if m.roots[mount.root] || len(below) > maxNesting || len(places) >= maxPlaces || slices.Contains(below, mount.parent) {
+			continue
+		}
+		if strings.Contains(mount.Prefix, Hole) && slices.ContainsFunc(r.mounts, func(other *Mount) bool {
+			return other.parent == mount.parent && !strings.Contains(other.Prefix, Hole) // the default for a setting
+		}) {
 			continue
 		}
 		for _, p := range m.places(mount.parent, below) {

@@ -19,6 +19,12 @@ func Text(v Value) string {
 	if s, ok := v.(string); ok {
 		return s
 	}
+	// A function of the project that is given one path most likely puts a base before it.
+	if f := AsForeign(v); f != nil && f.Call != nil && f.Call.callee != nil && len(f.Call.Args) == 1 {
+		if path, _ := f.Call.Args[0].(string); strings.HasPrefix(path, "/") {
+			return Hole + path
+		}
+	}
 	return Hole
 }
 
@@ -253,6 +259,9 @@ func (m *Machine) classMember(c *Class, name string, instance *Object) Value {
 				bound := *f
 				if bound.self = c; instance != nil {
 					bound.self = instance
+				}
+				if instance != nil && f.Node.Tag("property", "cached_property") != nil {
+					return m.Invoke(&bound)
 				}
 				return &bound
 			}

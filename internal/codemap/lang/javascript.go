@@ -9,12 +9,14 @@ import (
 
 var (
 	scriptSigns = []string{"oute", "app.", "app)", "app,", "express", "Express", ".use(", "('/", `("/`, "(`/", "NestFactory", "setGlobalPrefix", "super(", "constructor("}
+	// A bare & is allowed in the text and attributes of JSX.
+	scriptGaps = []string{"typeof import(", "<import(", "export type *", " & ", "href=", "src="}
 
-	typeScript = Language{Name: "TypeScript", Family: "js", extensions: []string{".ts", ".mts", ".cts"}, grammar: syntax.TypeScript, readTree: readScript, signs: scriptSigns}
-	javaScript = Language{Name: "JavaScript", Family: "js", extensions: []string{".js", ".mjs", ".cjs"}, grammar: syntax.TSX, readTree: readScript, signs: scriptSigns}
+	typeScript = Language{Name: "TypeScript", Family: "js", extensions: []string{".ts", ".mts", ".cts"}, grammar: syntax.TypeScript, readTree: readScript, gaps: scriptGaps, signs: scriptSigns}
+	javaScript = Language{Name: "JavaScript", Family: "js", extensions: []string{".js", ".mjs", ".cjs"}, grammar: syntax.TSX, readTree: readScript, gaps: scriptGaps, signs: scriptSigns}
 	// Components speak of routers too, but never serve HTTP.
-	tsx = Language{Name: "TypeScript", Family: "js", extensions: []string{".tsx"}, grammar: syntax.TSX, readTree: readScript, signs: []string{"express()", "Router()."}}
-	jsx = Language{Name: "JavaScript", Family: "js", extensions: []string{".jsx"}, grammar: syntax.TSX, readTree: readScript, signs: []string{"express()", "Router()."}}
+	tsx = Language{Name: "TypeScript", Family: "js", extensions: []string{".tsx"}, grammar: syntax.TSX, readTree: readScript, gaps: scriptGaps, signs: []string{"express()", "Router()."}}
+	jsx = Language{Name: "JavaScript", Family: "js", extensions: []string{".jsx"}, grammar: syntax.TSX, readTree: readScript, gaps: scriptGaps, signs: []string{"express()", "Router()."}}
 )
 
 type scriptReader struct {

@@ -146,6 +146,9 @@ func (s scriptReader) class(n syntax.Node) *node {
 		case "method_definition":
 			method := s.function(m)
 			method.Text, method.Tags, method.Doc, method.X = ident, tags, summary(doc), declare("this", nil)
+			if strings.HasSuffix(before(m, m.Field("name")), "get ") {
+				method.Tags = append(method.Tags, name("property"))
+			}
 			if ident == "constructor" {
 				class.Body = append(class.Body, s.parameterProperties(m, method)...)
 			}

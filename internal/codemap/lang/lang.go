@@ -21,6 +21,8 @@ type Language struct {
 	// signs are bits of text that show that a function may have to do with
 	// routes or models. The bodies of other functions stay out of the sketch.
 	signs []string
+	// gaps are bits of valid code that the grammar stumbles over, at no cost to the map.
+	gaps []string
 	// One of these is set: readTree for a tree-sitter grammar, else read.
 	read     func(*reader) []*node
 	readTree func(*reader, syntax.Node) []*node
@@ -63,7 +65,7 @@ func (l *Language) Extract(file, source string, sketch bool) (*facts.File, []*fa
 			r.file.Problem = err.Error()
 			break
 		}
-		if tree.ErrorLine > 0 {
+		if tree.ErrorLine > 0 && !containsAny(lineAt(source, tree.ErrorLine), l.gaps...) {
 			r.syntaxError(tree.ErrorLine)
 		}
 		statements = l.readTree(r, tree.Root())
@@ -80,6 +82,15 @@ func (l *Language) Extract(file, source string, sketch bool) (*facts.File, []*fa
 
 func (r *reader) syntaxError(line int) {
 	r.file.Problem = fmt.Sprintf("syntax not understood at line %d; the rest was read", line)
+}
+
+func lineAt(source string, number int) string {
+	for line := range strings.Lines(source) {
+		if number--; number == 0 {
+			return line
+		}
+	}
+	return ""
 }
 
 func countLines(source string) int {

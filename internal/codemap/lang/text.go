@@ -116,6 +116,9 @@ func testedVerbs(body string) string {
 		if !isCase && !isTest {
 			continue
 		}
+		if colon := strings.IndexByte(line, ':'); isCase && colon > 0 {
+			line = line[:colon+1]
+		}
 		sign := ""
 		if containsAny(line, "!=", "not in ", "![") && !strings.Contains(line, " ==") {
 			sign = "!"

@@ -11,22 +11,29 @@ import (
 var django = flow.Kit{
 	Name: "Django",
 	Trigger: flow.Trigger{Family: "python", Matches: func(n *facts.Node) bool {
-		return n.Op == facts.Declare && n.Text == "urlpatterns" || n.Op == facts.Assign && n.Args[0].Last() == "urlpatterns"
+		return n.Op == facts.Declare && (n.Text == "urlpatterns" || n.Text == "ROOT_URLCONF") || n.Op == facts.Assign && n.Args[0].Last() == "urlpatterns"
 	}},
 	Slash: flow.NoSlash,
 	Finish: func(m *flow.Machine, kit *flow.Kit) {
-		conf := urlConf{m, kit, map[*flow.List]*flow.Router{}, map[*flow.Call]bool{}}
-		var lists []*flow.List
+		conf := urlConf{m, kit, map[flow.Value]*flow.Router{}, map[*flow.Call]bool{}}
+		var others []flow.Value
 		for _, file := range m.Files("python") {
-			if patterns := m.Global(file, "urlpatterns"); patterns != nil {
-				list, ok := patterns.(*flow.List)
-				if !ok {
-					list = &flow.List{Items: []flow.Value{patterns}}
+			if root, ok := m.Global(file, "ROOT_URLCONF").(string); ok {
+				if patterns := m.Member(m.Load(file, root), "urlpatterns"); patterns != nil {
+					conf.router(patterns).Part = false
 				}
-				lists = append(lists, list)
+			}
+			if patterns := m.Global(file, "urlpatterns"); patterns != nil {
+				others = append(others, patterns)
 			}
 		}
-		conf.readAll(lists)
+		// The longest lists come first, as they may have been added up from the others.
+		slices.SortStableFunc(others, func(a, b flow.Value) int { return len(flow.Items(b)) - len(flow.Items(a)) })
+		for _, patterns := range others {
+			if !slices.ContainsFunc(flow.Items(patterns), func(pattern flow.Value) bool { return conf.read[flow.Origin(pattern)] }) {
+				conf.router(patterns)
+			}
+		}
 	},
 }
 
@@ -34,29 +41,16 @@ var django = flow.Kit{
 type urlConf struct {
 	m       *flow.Machine
 	kit     *flow.Kit
-	routers map[*flow.List]*flow.Router
+	routers map[flow.Value]*flow.Router
 	read    map[*flow.Call]bool
 }
 
-// readAll starts with the longest lists, which may have been added up from the others.
-func (u urlConf) readAll(lists []*flow.List) {
-	slices.SortStableFunc(lists, func(a, b *flow.List) int { return len(b.Items) - len(a.Items) })
-	for _, list := range lists {
-		if len(list.Items) == 0 {
-			continue
-		}
-		if first := flow.AsForeign(list.Items[0]); first == nil || !u.read[first.Call] {
-			u.router(list)
-		}
-	}
-}
-
-func (u urlConf) router(patterns *flow.List) *flow.Router {
+func (u urlConf) router(patterns flow.Value) *flow.Router {
 	r := u.routers[patterns]
 	if r == nil {
-		r = &flow.Router{Kit: u.kit}
+		r = &flow.Router{Kit: u.kit, Part: true}
 		u.routers[patterns] = r
-		for _, pattern := range patterns.Items {
+		for _, pattern := range flow.Items(patterns) {
 			u.pattern(r, pattern)
 		}
 	}
@@ -84,7 +78,9 @@ func (u urlConf) pattern(r *flow.Router, pattern flow.Value) {
 func (u urlConf) include(r *flow.Router, prefix string, target flow.Value) {
 	switch t := target.(type) {
 	case *flow.Module:
-		u.include(r, prefix, u.m.Member(t, "urlpatterns"))
+		if patterns := u.m.Member(t, "urlpatterns"); patterns != nil {
+			u.m.Mount(r, u.router(patterns), prefix, nil)
+		}
 	case *flow.List:
 		if len(t.Items) > 1 && flow.Text(t.Items[1]) != flow.Hole { // (patterns, app name)
 			u.include(r, prefix, t.Items[0])
@@ -121,6 +117,8 @@ func fromRegexp(pattern string) string {
 			if name, ok := strings.CutPrefix(group, "(?P<"); ok {
 				name, _, _ = strings.Cut(name, ">")
 				group = "<" + name + ">"
+			} else if len(group) > 2 {
+				group = "(" + fromRegexp(group[1:])
 			}
 			path.WriteString(group)
 		default:

@@ -18,7 +18,7 @@ var restFramework = flow.Kit{
 		if !strings.HasPrefix(callee.Module, "rest_framework") || !strings.HasSuffix(callee.Name, "Router") {
 			return nil
 		}
-		r := &flow.Router{Kit: kit, Data: "/"}
+		r := &flow.Router{Kit: kit, Part: true, Data: "/"}
 		if flow.AsForeign(c.Option("trailing_slash")).Is("", "false") {
 			r.Data = ""
 		}

@@ -6,6 +6,7 @@ var echo = flow.Kit{
 	Name:    "echo",
 	Trigger: flow.Trigger{Family: "go", Imports: []string{"github.com/labstack/echo"}},
 	Types:   []string{"Echo", "Group"},
+	Parts:   []string{"Group"},
 	Slash:   flow.NoSlash,
 	New: func(_ *flow.Machine, kit *flow.Kit, callee *flow.Foreign, _ *flow.Call) flow.Value {
 		return goConstructor(kit, callee, "New")

@@ -10,6 +10,7 @@ var express = flow.Kit{
 	Name:       "Express",
 	Trigger:    flow.Trigger{Family: "js", Imports: []string{"express"}, Matches: declaresRoute},
 	Types:      []string{"Express", "Application", "Router", "IRouter"},
+	Parts:      []string{"Router", "IRouter"},
 	Parameters: []string{"app", "router", "apiRouter"},
 	Slash:      flow.DropSlash,
 	New: func(m *flow.Machine, kit *flow.Kit, callee *flow.Foreign, _ *flow.Call) flow.Value {
@@ -17,7 +18,7 @@ var express = flow.Kit{
 			return nil
 		}
 		m.Default(kit) // the project uses Express, so a parameter named app is one
-		return &flow.Router{Kit: kit}
+		return &flow.Router{Kit: kit, Part: callee.Name == "Router" || callee.Module != "express"}
 	},
 	Method: expressMethod,
 }
@@ -66,7 +67,7 @@ func expressUse(m *flow.Machine, r *flow.Router, args []flow.Value) {
 	for _, arg := range args {
 		for _, item := range flow.Items(arg) {
 			child := m.Router(item)
-			if child == nil {
+			if child == nil || !child.Part && flow.Origin(item) != nil { // middleware may be handed the application
 				guards = append(guards, flow.Guards(item)...)
 				continue
 			}

@@ -10,11 +10,12 @@ var fastAPI = flow.Kit{
 	Name:    "FastAPI",
 	Trigger: flow.Trigger{Family: "python", Imports: []string{"fastapi"}, Calls: []string{"include_router", "add_api_route"}, Matches: declaresRoute},
 	Types:   []string{"FastAPI", "APIRouter"},
+	Parts:   []string{"APIRouter"},
 	New: func(_ *flow.Machine, kit *flow.Kit, callee *flow.Foreign, c *flow.Call) flow.Value {
 		if !callee.Is("fastapi", "FastAPI", "APIRouter", "InferringRouter") {
 			return nil
 		}
-		return &flow.Router{Kit: kit, Prefix: text(c.Option("prefix")), Guards: flow.Guards(c.Option("dependencies"))}
+		return &flow.Router{Kit: kit, Part: callee.Name != "FastAPI", Prefix: text(c.Option("prefix")), Guards: flow.Guards(c.Option("dependencies"))}
 	},
 	Method: fastAPIMethod,
 }

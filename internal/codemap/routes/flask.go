@@ -11,13 +11,14 @@ var flask = flow.Kit{
 	Name:       "Flask",
 	Trigger:    flow.Trigger{Family: "python", Imports: []string{"flask", "quart"}, Calls: []string{"register_blueprint", "add_url_rule", "add_resource", "add_namespace"}},
 	Types:      []string{"Flask", "Blueprint", "Quart"},
+	Parts:      []string{"Blueprint"},
 	Parameters: []string{"app"},
 	New:        newFlask,
 	Method:     flaskMethod,
 }
 
 func newFlask(m *flow.Machine, kit *flow.Kit, callee *flow.Foreign, c *flow.Call) flow.Value {
-	r := &flow.Router{Kit: kit}
+	r := &flow.Router{Kit: kit, Part: callee.Name == "Blueprint" || callee.Name == "Namespace"}
 	switch {
 	case callee.Is("flask", "Flask"), callee.Is("quart", "Quart"):
 		m.Default(kit) // the project uses Flask, so a parameter named app is one

@@ -6,6 +6,7 @@ var gin = flow.Kit{
 	Name:    "gin",
 	Trigger: flow.Trigger{Family: "go", Imports: []string{"github.com/gin-gonic/gin"}},
 	Types:   []string{"Engine", "RouterGroup", "IRouter", "IRoutes"},
+	Parts:   []string{"RouterGroup", "IRouter", "IRoutes"},
 	New: func(_ *flow.Machine, kit *flow.Kit, callee *flow.Foreign, _ *flow.Call) flow.Value {
 		return goConstructor(kit, callee, "New", "Default")
 	},

@@ -36,7 +36,7 @@ var netHTTP = flow.Kit{
 // handler, or another router, which sees the whole path unless it is stripped.
 func goHandle(m *flow.Machine, r *flow.Router, c *flow.Call, pattern string, handler flow.Value) (routes []*flow.Route) {
 	stripped, isFiles := unwrapGo(handler)
-	if child := m.Router(handler); child != nil {
+	if child := m.Router(handler); child != nil && child != r {
 		m.Mount(r, child, stripped, wrapperGuards(handler))
 		return nil
 	}

@@ -24,7 +24,7 @@ var next = flow.Kit{
 				verbs = []string{"default"}
 			}
 			for _, verb := range verbs {
-				if exported := m.Global(file, verb); exported != nil || declares(m.Sketch(file), verb) {
+				if exported := m.Global(file, verb); !m.Private(file, verb) && (exported != nil || declares(m.Sketch(file), verb)) {
 					nextRoute(m, m.Default(kit), file, verb, url, exported)
 				}
 			}
