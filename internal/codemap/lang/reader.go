@@ -199,7 +199,7 @@ func unpack(parts ...*node) *node {
 // literal is a string that could be a path, a part of one or a name; else nil.
 func literal(text string) *node {
 	words := text
-	if verb, rest, ok := strings.Cut(text, " "); ok && slices.Contains(facts.Verbs, verb) {
+	if verb, rest, ok := strings.Cut(text, " "); ok && (slices.Contains(facts.Verbs, verb) || verb == "" && (rest == "" || rest[0] == '/')) { // "GET /path", or a part of it
 		words = strings.TrimLeft(rest, " ")
 	}
 	if len(text) > maxLiteral || strings.ContainsAny(words, " \t\n") || redact.String(text) != text {
