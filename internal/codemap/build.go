@@ -17,7 +17,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/resolve"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/routes"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
-	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
 type builder struct {
@@ -48,13 +47,9 @@ func Build(ctx context.Context, root string, table Table) (*Map, error) {
 	for _, kit := range routes.Kits() {
 		b.triggers = append(b.triggers, kit.Trigger)
 	}
-	if b.listed, err = project.Files(ctx, root); err != nil {
-		return nil, err
-	}
 	if b.cache, err = openCache(table); err != nil {
 		return nil, err
 	}
-	b.entries = choose(b.listed)
 	if err := b.scan(ctx); err != nil {
 		return nil, err
 	}
@@ -80,6 +75,9 @@ func Build(ctx context.Context, root string, table Table) (*Map, error) {
 	}
 	b.Modified = next.Modified
 	built := b.Map // a copy, so that the builder can be collected
+	if next.Sum == b.cache.last.Sum && next.Served.Sum == b.cache.last.Served.Sum {
+		return &built, nil
+	}
 	return &built, b.cache.save(next)
 }
 
@@ -104,13 +102,18 @@ func (b *builder) newest() (newest time.Time) {
 // config gives the text of a listed file, or "".
 func (b *builder) config(file string) string {
 	text, ok := b.configs[file]
-	if _, listed := slices.BinarySearch(b.listed, file); !ok && listed {
-		if info, err := os.Lstat(b.root + "/" + file); err == nil && info.Mode().IsRegular() {
-			text, _ = b.read(&entry{path: file, info: stamp{size: info.Size()}})
+	if !ok && b.isListed(file) {
+		if info, regular := stampOf(b.root + "/" + file); regular {
+			text, _ = b.read(&entry{path: file, info: info})
 		}
 		b.configs[file] = text
 	}
 	return text
+}
+
+func (b *builder) isListed(file string) bool {
+	_, found := slices.BinarySearch(b.listed, file)
+	return found
 }
 
 // linkFiles lists the files with their imports, both ways.

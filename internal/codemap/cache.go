@@ -1,11 +1,17 @@
 package codemap
 
 import (
-	"encoding/json"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"sync"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 )
 
 // Table is where one project's facts are kept between builds.
@@ -79,14 +85,36 @@ var readerVersion = sync.OnceValue(func() string {
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 })
 
-// facts gives the stamp and encoded facts of each file, by path.
-func (c *cache) facts() (map[string]string, error) {
-	all := map[string]string{}
+// cachedFacts is a file's facts, and its stamp when they were extracted.
+type cachedFacts struct {
+	stamp stamp
+	facts *facts.File // nil if they could not be decoded
+	sum   uint32
+}
+
+const stampBytes = 16
+
+func encodeFacts(s stamp, f *facts.File) []byte {
+	return f.Encode(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(s.size)), uint64(s.modified)))
+}
+
+func decodeFacts(data []byte) cachedFacts {
+	f, err := facts.Decode(string(data[min(stampBytes, len(data)):]))
+	if err != nil {
+		return cachedFacts{}
+	}
+	s := stamp{int64(binary.LittleEndian.Uint64(data)), int64(binary.LittleEndian.Uint64(data[stampBytes/2:]))}
+	return cachedFacts{s, f, crc32.ChecksumIEEE(data[stampBytes:])}
+}
+
+// facts gives what is cached of each file, by path.
+func (c *cache) facts() (map[string]cachedFacts, error) {
+	all := map[string]cachedFacts{}
 	if c.table == nil {
 		return all, nil
 	}
 	return all, c.table.Each(factsKey, func(key string, value []byte) bool {
-		all[key[len(factsKey):]] = string(value)
+		all[key[len(factsKey):]] = decodeFacts(value)
 		return true
 	})
 }
@@ -126,7 +154,7 @@ func (c *cache) save(s state) error {
 	if c.table == nil {
 		return nil
 	}
-	data, err := json.Marshal(s)
+	data, err := json.Marshal(s, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}

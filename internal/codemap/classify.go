@@ -82,7 +82,8 @@ func stemOf(file string) string {
 
 // startsProgram reports whether a file has an entry point's name, and nothing imports it.
 func startsProgram(f *File) bool {
-	stem, folder := stemOf(f.Path), path.Base(path.Dir(f.Path))
+	dir, _ := path.Split(f.Path)
+	stem, folder := stemOf(f.Path), path.Base(dir)
 	switch f.Language {
 	case "Python":
 		return stem == "wsgi" || stem == "asgi" || stem == "main" && len(f.Imports) > 0
@@ -97,12 +98,9 @@ func exportsAny(f *File) bool {
 }
 
 func byConvention(f *File) FileType {
-	stem, folders := strings.ToLower(stemOf(f.Path)), "/"+path.Dir(f.Path)+"/"
-	is := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool {
-			return strings.HasSuffix(stem, word) || strings.HasSuffix(folders, "/"+word+"/")
-		})
-	}
+	dir, _ := path.Split(f.Path)
+	stem, folders, folder := strings.ToLower(stemOf(f.Path)), "/"+dir, path.Base(dir)
+	is := func(words ...string) bool { return hasAnySuffix(stem, words...) || slices.Contains(words, folder) }
 	switch {
 	case strings.Contains(folders, "/migrations/") || strings.Contains(folders, "/migration/") || strings.Contains(folders, "/migrate/") || strings.Contains(folders, "/alembic/versions/"):
 		return TypeMigration

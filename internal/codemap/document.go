@@ -17,10 +17,7 @@ type document struct {
 }
 
 func (w *document) newLine() {
-	w.bytes = append(w.bytes, '\n')
-	for range w.depth {
-		w.bytes = append(w.bytes, ' ', ' ')
-	}
+	w.bytes = append(w.bytes, "\n                "[:1+2*w.depth]...)
 }
 
 // key starts an entry of an object or, without a name, of an array.

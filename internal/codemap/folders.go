@@ -2,7 +2,6 @@ package codemap
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 )
@@ -19,7 +18,7 @@ func (m *Map) Folders() (folders []Folder) {
 	position := map[string]int{}
 	for i := range m.Files {
 		f := &m.Files[i]
-		dir := path.Dir(f.Path)
+		dir := cmp.Or(f.Path[:max(0, strings.LastIndexByte(f.Path, '/'))], ".")
 		at, ok := position[dir]
 		if !ok {
 			at, position[dir], folders = len(folders), len(folders), append(folders, Folder{Path: dir})

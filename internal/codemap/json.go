@@ -6,13 +6,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 )
 
 // JSON renders CODEBASE-MAP.json. Each export, edge, endpoint and model is one
 // line, so that the file can be searched by line and a change makes a small diff.
 func (m *Map) JSON() ([]byte, error) {
-	w := &document{}
+	w := &document{bytes: make([]byte, 0, m.jsonSize())}
 	w.open("", '{')
 	w.open("project", '{')
 	w.field("name", m.Name)
@@ -37,6 +39,21 @@ func (m *Map) JSON() ([]byte, error) {
 	optionalList(w, "unparsedLanguages", m.Unparsed)
 	w.close('}')
 	return append(w.bytes, '\n'), w.err
+}
+
+// jsonSize is a little more than the document will take: growing a buffer of this size costs more than filling it.
+func (m *Map) jsonSize() int {
+	size := 1<<14 + 500*len(m.Endpoints) + 600*len(m.Models) + 60*len(m.Dependencies)
+	for _, f := range m.Files {
+		size += 300 + len(f.Path) + len(f.Purpose) + 24*len(f.External)
+		for _, d := range f.Definitions {
+			size += 80 + len(d.Name) + len(d.Parent) + len(d.Signature)
+		}
+		for _, imported := range f.Imports {
+			size += 32 + len(f.Path) + 2*len(imported)
+		}
+	}
+	return size
 }
 
 func (m *Map) paths(keep func(*File) bool) (paths []string) {
@@ -105,7 +122,8 @@ func (m *Map) writeStructure(w *document) {
 			w.open(path.Base(f.Path), '{')
 			w.text("type", string(f.Type))
 			w.text("purpose", f.Purpose)
-			w.names("methods", slices.SortedFunc(slices.Values(methods[f.Path]), compareVerbs))
+			slices.SortFunc(methods[f.Path], compareVerbs)
+			w.names("methods", methods[f.Path])
 			w.names("components", components(f))
 			w.names("hooks", hooks(f))
 			w.definitions("exports", f.Definitions, func(d Definition) bool { return d.Exported })
@@ -124,10 +142,12 @@ func (m *Map) writeStructure(w *document) {
 func (m *Map) writeDependencies(w *document) {
 	w.open("dependencies", '{')
 	w.open("internal", '[')
+	var from []byte
 	for _, f := range m.Files {
+		from, _ = jsontext.AppendQuote(append(from[:0], `{"from":`...), f.Path)
 		for _, imported := range f.Imports {
 			w.key("")
-			w.quote(`{"from":`, f.Path)
+			w.bytes = append(w.bytes, from...)
 			w.quote(`,"to":`, imported)
 			w.bytes = append(w.bytes, '}')
 		}

@@ -2,7 +2,6 @@ package codemap
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -21,6 +20,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/lang"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
 const (
@@ -43,15 +43,10 @@ type entry struct {
 // stamp is what shows that a file has not changed.
 type stamp struct{ size, modified int64 }
 
-func (s stamp) encode() []byte {
-	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(s.size)), uint64(s.modified))
-}
-
 // choose picks, from a sorted list, the files that belong in the map.
-func choose(files []string) []entry {
-	listed := func(file string) bool { _, found := slices.BinarySearch(files, file); return found }
+func choose(files []string, listed func(file string) bool) []entry {
 	standings := map[string]standing{}
-	var entries []entry
+	entries := make([]entry, 0, len(files))
 	for _, file := range files {
 		dir, name := path.Split(file)
 		s, ok := standings[dir]
@@ -90,37 +85,40 @@ func inParallel(ctx context.Context, n int, work func(i int) error) error {
 	return context.Cause(ctx)
 }
 
-// scan gives each entry its facts, from the cache where the file has not
-// changed, and drops those that are gone, generated or no regular files.
+// scan lists the entries, each with its facts: from the cache where the file
+// has not changed. It drops those that are gone, generated or no regular files.
 func (b *builder) scan(ctx context.Context) error {
 	defer syntax.Release()
-	cached, err := b.cache.facts()
-	if err != nil {
-		return err
+	var cached map[string]cachedFacts
+	var cacheErr, err error
+	var loading sync.WaitGroup
+	loading.Go(func() { cached, cacheErr = b.cache.facts() }) // while git works
+	b.listed, err = project.Files(ctx, b.root)
+	b.entries = choose(b.listed, b.isListed)
+	if loading.Wait(); err != nil || cacheErr != nil {
+		return errors.Join(err, cacheErr)
 	}
-	var forgotten sync.Map
 	err = inParallel(ctx, len(b.entries), func(i int) error {
 		e := &b.entries[i]
-		info, err := os.Lstat(b.root + "/" + e.path)
-		if err != nil || !info.Mode().IsRegular() {
-			forgotten.Store(e.path, true)
-			return nil //nolint:nilerr // git lists a tracked file that has been deleted
+		var regular bool
+		if e.info, regular = stampOf(b.root + "/" + e.path); !regular { // git also lists a tracked file that has been deleted
+			return nil
 		}
-		e.info = stamp{info.Size(), info.ModTime().UnixNano()}
-		if e.language == nil {
+		switch known := cached[e.path]; {
+		case e.language == nil:
 			e.facts = &facts.File{}
-			return nil
+		case known.facts != nil && known.stamp == e.info:
+			e.facts, e.sum = known.facts, known.sum
+		default:
+			return b.extract(e)
 		}
-		if encoded, ok := strings.CutPrefix(cached[e.path], string(e.info.encode())); ok && e.decode(encoded) == nil {
-			return nil
-		}
-		return b.extract(e)
+		return nil
 	})
 	if err != nil {
 		return err
 	}
 	for _, e := range b.entries {
-		if _, gone := forgotten.Load(e.path); !gone {
+		if e.facts != nil {
 			delete(cached, e.path)
 		}
 	}
@@ -133,10 +131,12 @@ func (b *builder) scan(ctx context.Context) error {
 	return b.cache.flush()
 }
 
-func (e *entry) decode(encoded string) (err error) {
-	e.facts, err = facts.Decode(encoded)
-	e.sum = crc32.ChecksumIEEE([]byte(encoded))
-	return err
+func stampOf(file string) (s stamp, regular bool) {
+	info, err := os.Lstat(file)
+	if err != nil {
+		return s, false
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano()}, info.Mode().IsRegular()
 }
 
 func (b *builder) extract(e *entry) error {
@@ -159,9 +159,10 @@ func (b *builder) extract(e *entry) error {
 		}
 	}
 	// Decoding what was just encoded lets go of the source, which the facts point into.
-	header := stamp.encode()
-	encoded := file.Encode(header)
-	return errors.Join(e.decode(string(encoded[len(header):])), b.cache.put(e.path, encoded, sketch))
+	encoded := encodeFacts(stamp, file)
+	decoded := decodeFacts(encoded)
+	e.facts, e.sum = decoded.facts, decoded.sum
+	return b.cache.put(e.path, encoded, sketch)
 }
 
 // extract turns a panic into the file's problem: in a worker it would end the daemon.

@@ -29,7 +29,9 @@ func readScript(r *reader, root syntax.Node) (sketch []*node) {
 	r.header(root, "import_statement")
 	r.documented(root, func(n syntax.Node, comment string) {
 		s.defineStatement(n, comment, false)
-		sketch = s.statement(sketch, n, comment)
+		if kind := n.Kind(); r.sketch || kind == "import_statement" || kind == "export_statement" { // these also note imports
+			sketch = s.statement(sketch, n, comment)
+		}
 	})
 	for i := range r.file.Definitions {
 		if d := &r.file.Definitions[i]; d.Parent == "" && s.exported[d.Name] {

@@ -48,7 +48,7 @@ func (l *Language) Available() bool { return l.readTree == nil || syntax.Availab
 // Extract reads a file. Without sketch, function bodies are passed over and no
 // sketch is returned. The results share memory with source.
 func (l *Language) Extract(file, source string, sketch bool) (*facts.File, []*facts.Node) {
-	r := &reader{path: file, source: source, file: &facts.File{Lines: countLines(source)}}
+	r := &reader{path: file, source: source, sketch: sketch, file: &facts.File{Lines: countLines(source)}}
 	if machineMade(source, r.file.Lines) {
 		return &facts.File{Skipped: true}, nil
 	}
@@ -60,15 +60,15 @@ func (l *Language) Extract(file, source string, sketch bool) (*facts.File, []*fa
 	case l.read != nil:
 		statements = l.read(r)
 	case l.Available():
-		tree, err := syntax.Parse(l.grammar, source)
+		err := syntax.Parse(l.grammar, source, func(tree *syntax.Tree) {
+			if tree.ErrorLine > 0 && !containsAny(lineAt(source, tree.ErrorLine), l.gaps...) {
+				r.syntaxError(tree.ErrorLine)
+			}
+			statements = l.readTree(r, tree.Root())
+		})
 		if err != nil {
 			r.file.Problem = err.Error()
-			break
 		}
-		if tree.ErrorLine > 0 && !containsAny(lineAt(source, tree.ErrorLine), l.gaps...) {
-			r.syntaxError(tree.ErrorLine)
-		}
-		statements = l.readTree(r, tree.Root())
 	}
 	if strings.HasPrefix(source, "#!") {
 		r.file.Main = true

@@ -34,6 +34,9 @@ func readPython(r *reader, root syntax.Node) []*node {
 		}
 		r.imports(n.Field("module_name").Text(), names...)
 	}
+	if !r.sketch {
+		return nil
+	}
 	return p.statements(nil, root)
 }
 

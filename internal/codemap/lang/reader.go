@@ -17,6 +17,7 @@ type node = facts.Node
 type reader struct {
 	path, source string
 	file         *facts.File
+	sketch       bool
 	signs        []int
 }
 
@@ -33,7 +34,7 @@ func (r *reader) hasSign(start, end int) bool {
 
 // keepsBody reports whether a function's body belongs in the sketch.
 func (r *reader) keepsBody(start, end, statements int) bool {
-	return r.hasSign(start, end) || statements == 1 && end-start < shortHelper
+	return r.hasSign(start, end) || r.sketch && statements == 1 && end-start < shortHelper
 }
 
 // isData reports whether a list or record is a big table with no bearing on routes.

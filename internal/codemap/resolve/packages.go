@@ -18,7 +18,7 @@ type sharedScope struct {
 func scopeOf(f *File) (key scoped, shares bool) {
 	switch f.Family {
 	case "go":
-		return scoped{f.Family, path.Dir(f.Path)}, true
+		return scoped{f.Family, folder(f.Path)}, true
 	case "java", "php", "ruby":
 		return scoped{f.Family, f.Package}, true
 	}
@@ -85,16 +85,14 @@ func sharedPrefix(a, b string) (n int) {
 
 // goFolder is the folder that an import path means in one of the project's modules, or "".
 func (r *Resolver) goFolder(spec string) string {
-	for module := spec; ; {
+	dir, known := r.goFolders[spec]
+	for module := spec; !known && module != "." && module != ""; module = folder(module) {
 		if m := r.named[scoped{"go.mod", module}]; m != nil {
-			return path.Join(m.Dir(), spec[len(module):])
+			dir, known = path.Join(m.Dir(), spec[len(module):]), true
 		}
-		slash := strings.LastIndexByte(module, '/')
-		if slash < 0 {
-			return ""
-		}
-		module = module[:slash]
 	}
+	r.goFolders[spec] = dir
+	return dir
 }
 
 func (r *Resolver) importedPackage(f *File, spec string) *sharedScope {

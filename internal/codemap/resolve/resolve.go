@@ -24,10 +24,10 @@ type Resolver struct {
 	named     map[scoped]*manifest.Manifest // by the manifest's file name and the package's name
 	read      func(file string) string
 
-	packages map[scoped]*sharedScope
-	python   pythonIndex
-	configs  map[string]*tsconfig // by folder
-	found    map[scoped]string    // by importing folder and spec
+	packages  map[scoped]*sharedScope
+	python    pythonIndex
+	places    map[string]*scriptPlace // by folder
+	goFolders map[string]string       // by import path
 }
 
 type scoped struct{ scope, name string }
@@ -36,7 +36,7 @@ type scoped struct{ scope, name string }
 func New(files []File, manifests []*manifest.Manifest, read func(file string) string) *Resolver {
 	r := &Resolver{
 		files: make(map[string]*File, len(files)), manifests: map[string]*manifest.Manifest{}, named: map[scoped]*manifest.Manifest{},
-		read: read, packages: map[scoped]*sharedScope{}, configs: map[string]*tsconfig{}, found: map[scoped]string{},
+		read: read, packages: map[scoped]*sharedScope{}, places: map[string]*scriptPlace{}, goFolders: map[string]string{},
 	}
 	for i := range files {
 		f := &files[i]
@@ -51,21 +51,28 @@ func New(files []File, manifests []*manifest.Manifest, read func(file string) st
 		}
 		r.named[scoped{kind, name}] = m
 	}
-	r.python = r.indexPython(files)
+	r.python = indexPython(files)
 	return r
 }
 
 // Module is a file of the module that an import names, or "".
-func (r *Resolver) Module(from, spec string) string {
-	switch f := r.files[from]; f.Family {
+func (r *Resolver) Module(from, spec string) string { return r.module(r.files[from], spec) }
+
+func (r *Resolver) module(f *File, spec string) string {
+	switch f.Family {
 	case "js":
-		return r.remembered(from, "js", spec, r.script)
+		if dir := folder(f.Path); !strings.HasPrefix(spec, ".") {
+			return r.place(dir).find(r, spec)
+		} else if strings.HasPrefix(spec, "./") && !strings.Contains(spec[1:], "/.") && !strings.HasSuffix(spec, "/") {
+			return r.scriptFile(below(dir, spec[2:]))
+		}
+		return r.scriptFile(path.Join(folder(f.Path), spec))
 	case "python":
-		return r.remembered(from, "py", spec, r.pythonModule)
+		return r.pythonModule(folder(f.Path), spec)
 	case "rust":
-		return r.rustModule(from, spec, false)
+		return r.rustModule(f.Path, spec, false)
 	case "ruby":
-		return r.remembered(from, "rb", spec, r.rubyFile)
+		return r.rubyFile(folder(f.Path), spec)
 	default:
 		if p := r.importedPackage(f, spec); p != nil && len(p.shipped) > 0 {
 			return p.shipped[0]
@@ -74,25 +81,32 @@ func (r *Resolver) Module(from, spec string) string {
 	}
 }
 
-// remembered saves looking up the same import for each file of a folder.
-func (r *Resolver) remembered(from, kind, spec string, find func(dir, spec string) string) string {
-	dir := from[:max(0, strings.LastIndexByte(from, '/'))]
-	key := scoped{dir, kind + spec}
-	file, ok := r.found[key]
-	if !ok {
-		file = find(path.Clean(dir), spec)
-		r.found[key] = file
+// folder and below are path.Dir and path.Join for paths that are clean already.
+func folder(file string) string {
+	if slash := strings.LastIndexByte(file, '/'); slash >= 0 {
+		return file[:slash]
 	}
-	return file
+	return "."
+}
+
+func below(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return dir + "/" + name
 }
 
 // Imports lists, sorted, the project's files that a file uses and the outside packages that it imports.
 func (r *Resolver) Imports(from string) (files, external []string) {
 	f := r.files[from]
+	files = make([]string, 0, len(f.Imports))
 	for _, i := range f.Imports {
 		before := len(files)
 		files = r.imported(files, f, i)
-		if name := externalName(f.Family, i.Spec); len(files) == before && name != "" && !r.isOwn(f, i.Spec) {
+		if len(files) > before {
+			continue
+		}
+		if name := externalName(f.Family, i.Spec); name != "" && !r.isOwn(f, i.Spec) {
 			external = append(external, name)
 		}
 	}
@@ -108,11 +122,11 @@ func (r *Resolver) imported(files []string, f *File, i facts.Import) []string {
 	case "go", "java", "php":
 		return r.fromPackage(files, f, i)
 	case "python":
-		return r.pythonImport(files, f.Path, i)
+		return r.pythonImport(files, f, i)
 	case "rust":
 		file = r.rustModule(f.Path, i.Spec, true)
 	case "js", "ruby":
-		file = r.Module(f.Path, i.Spec)
+		file = r.module(f, i.Spec)
 	}
 	if file == "" {
 		return files
@@ -122,7 +136,7 @@ func (r *Resolver) imported(files []string, f *File, i facts.Import) []string {
 
 // isOwn reports whether an import that led to no source file is still the project's: a style sheet, say.
 func (r *Resolver) isOwn(f *File, spec string) bool {
-	return f.Family == "js" && (r.named[scoped{"package.json", externalName("js", spec)}] != nil || r.config(path.Dir(f.Path)).aliases(spec)) ||
+	return f.Family == "js" && (r.named[scoped{"package.json", externalName("js", spec)}] != nil || r.place(folder(f.Path)).aliases(spec)) ||
 		f.Family == "go" && r.goFolder(spec) != ""
 }
 
@@ -163,8 +177,8 @@ func externalName(family, spec string) string {
 
 // nearest is the manifest of a name in dir or the closest folder above it.
 func (r *Resolver) nearest(dir, name string) *manifest.Manifest {
-	for ; ; dir = path.Dir(dir) {
-		if m := r.manifests[path.Join(dir, name)]; m != nil || dir == "." {
+	for ; ; dir = folder(dir) {
+		if m := r.manifests[below(dir, name)]; m != nil || dir == "." {
 			return m
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
 )
 
 func (r *Resolver) scriptFile(base string) string {
@@ -18,11 +20,23 @@ func (r *Resolver) scriptFile(base string) string {
 	return r.firstOf(base, ".ts", ".tsx", "", ".js", ".jsx", "/index.ts", "/index.tsx", "/index.js", "/index.jsx", ".mjs", ".cjs", ".mts", ".d.ts")
 }
 
-func (r *Resolver) script(dir, spec string) string {
-	if strings.HasPrefix(spec, ".") {
-		return r.scriptFile(path.Join(dir, spec))
+// scriptPlace is the folders in which an import that is not relative means the same.
+type scriptPlace struct {
+	tsconfig
+	own   *manifest.Manifest
+	found map[string]string // by import
+}
+
+func (p *scriptPlace) find(r *Resolver, spec string) string {
+	file, ok := p.found[spec]
+	if !ok {
+		file = r.script(p.tsconfig, p.own, spec)
+		p.found[spec] = file
 	}
-	config := r.config(dir)
+	return file
+}
+
+func (r *Resolver) script(config tsconfig, own *manifest.Manifest, spec string) string {
 	if file := r.throughTable(cmp.Or(config.baseURL, config.pathsDir), config.paths, spec); file != "" {
 		return file
 	}
@@ -36,7 +50,6 @@ func (r *Resolver) script(dir, spec string) string {
 		inner := "." + spec[len(name):]
 		return cmp.Or(r.throughTable(p.Dir(), p.Entries, inner), r.scriptFile(path.Join(p.Dir(), inner)), r.scriptFile(path.Join(p.Dir(), "src", inner)))
 	}
-	own := r.nearest(dir, "package.json")
 	if own == nil {
 		return ""
 	}
@@ -96,19 +109,24 @@ func (c *tsconfig) aliases(spec string) bool {
 	return key != "" && key != "*"
 }
 
-// config is the configuration in force in a folder.
-func (r *Resolver) config(dir string) *tsconfig {
-	c := r.configs[dir]
-	if c != nil {
-		return c
+func (r *Resolver) place(dir string) *scriptPlace {
+	p := r.places[dir]
+	if p != nil {
+		return p
 	}
-	c = &tsconfig{}
-	if !r.readConfig(c, path.Join(dir, "tsconfig.json"), 0) && !r.readConfig(c, path.Join(dir, "jsconfig.json"), 0) &&
-		!r.readConfig(c, path.Join(dir, "tsconfig.base.json"), 0) && dir != "." {
-		c = r.config(path.Dir(dir))
+	if p = new(scriptPlace); dir != "." {
+		p = r.place(folder(dir))
 	}
-	r.configs[dir] = c
-	return c
+	var c tsconfig
+	configured := r.readConfig(&c, below(dir, "tsconfig.json"), 0) || r.readConfig(&c, below(dir, "jsconfig.json"), 0) || r.readConfig(&c, below(dir, "tsconfig.base.json"), 0)
+	if own := r.manifests[below(dir, "package.json")]; configured || own != nil || dir == "." {
+		if !configured {
+			c = p.tsconfig
+		}
+		p = &scriptPlace{c, cmp.Or(own, p.own), map[string]string{}}
+	}
+	r.places[dir] = p
+	return p
 }
 
 func (r *Resolver) readConfig(c *tsconfig, file string, depth int) bool {

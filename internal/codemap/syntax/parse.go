@@ -7,7 +7,6 @@ import "C"
 
 import (
 	"errors"
-	"slices"
 	"sync"
 	"unsafe"
 
@@ -41,21 +40,23 @@ var (
 	}
 )
 
-// Parse parses source. A file with syntax errors still gives a tree.
-func Parse(g Grammar, source string) (*Tree, error) {
+// Parse parses source and calls read with its tree, which is only good until
+// read returns. A file with syntax errors still gives a tree.
+func Parse(g Grammar, source string, read func(*Tree)) error {
 	useArenas.Do(func() { C.use_arenas() })
 	arena := takeArena()
 	defer returnArena(arena)
 	flat := C.flatten(arena, languages[g](), (*C.char)(unsafe.Pointer(unsafe.StringData(source))), C.uint32_t(len(source)))
 	if flat.count == 0 {
-		return nil, errors.New("too tangled to parse within the limits of time and memory")
+		return errors.New("too tangled to parse within the limits of time and memory")
 	}
-	return &Tree{
+	read(&Tree{
 		ErrorLine: int(flat.error_line),
 		source:    source,
-		records:   slices.Clone(unsafe.Slice((*record)(unsafe.Pointer(flat.records)), flat.count)),
+		records:   unsafe.Slice((*record)(unsafe.Pointer(flat.records)), flat.count),
 		words:     wordsOf(g),
-	}, nil
+	})
+	return nil
 }
 
 // arenas holds the idle arenas.
@@ -98,6 +99,10 @@ func wordsOf(g Grammar) *vocabulary {
 		language := sitter.NewLanguage(languages[g]())
 		for id := range language.NodeKindCount() {
 			words.kinds = append(words.kinds, language.NodeKindForId(uint16(id)))
+		}
+		words.ids = map[string]uint16{}
+		for _, kind := range words.kinds {
+			words.ids[kind] = language.IdForNodeKind(kind, true)
 		}
 		for id := range language.FieldCount() + 1 {
 			words.fields = append(words.fields, language.FieldNameForId(uint16(id)))

@@ -2,11 +2,13 @@
 
 package syntax
 
+import "errors"
+
 // Available reports whether this build can parse.
 const Available = false
 
 // Parse fails: tree-sitter is written in C.
-func Parse(Grammar, string) (*Tree, error) { return nil, ErrUnavailable }
+func Parse(Grammar, string, func(*Tree)) error { return errors.ErrUnsupported }
 
 // Release has nothing to release.
 func Release() {}

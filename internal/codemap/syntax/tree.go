@@ -1,12 +1,9 @@
 // Package syntax parses source code with tree-sitter and hands it over as a
-// flat array in Go memory. A file costs one call into C, and nothing stays
-// allocated there afterwards.
+// flat array. A file costs one call into C, where a call for each node would
+// cost more than the parse.
 package syntax
 
-import (
-	"errors"
-	"iter"
-)
+import "iter"
 
 // Grammar names a tree-sitter grammar.
 type Grammar int
@@ -23,9 +20,6 @@ const (
 	grammarCount
 )
 
-// ErrUnavailable is what Parse returns in a build without cgo.
-var ErrUnavailable = errors.New("this build has no parser for the language: it was made without cgo")
-
 // record is one named node, in document order. Its layout is shared with C.
 type record struct {
 	start, end uint32
@@ -36,7 +30,10 @@ type record struct {
 }
 
 // vocabulary holds a grammar's names for node kinds and fields.
-type vocabulary struct{ kinds, fields []string }
+type vocabulary struct {
+	kinds, fields []string
+	ids           map[string]uint16 // of named kinds
+}
 
 // Tree is a parsed file.
 type Tree struct {
@@ -118,8 +115,12 @@ func (n Node) Children() iter.Seq[Node] {
 // Descendants visits every node of a kind below n.
 func (n Node) Descendants(kind string) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
-		for i, end := n.index+1, n.record().after; i < end; i++ {
-			if child := (Node{n.tree, i}); child.Kind() == kind && !yield(child) {
+		if n.tree == nil {
+			return
+		}
+		id, ok := n.tree.words.ids[kind]
+		for i, end := n.index+1, n.record().after; ok && i < end; i++ {
+			if n.tree.records[i].kind == id && !yield(Node{n.tree, i}) {
 				return
 			}
 		}
