@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/brainsyncd/brainsyncd/internal/checkpoint"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/git"
@@ -22,7 +23,7 @@ type Input struct {
 	Digest   *digest.Digest
 	Trace    event.Trace
 	Now      time.Time
-	Drift    []string // sentences on where the project's records and git disagree
+	Context  checkpoint.Report // zero where the project keeps no CONTEXT.md
 	Findings []finding.Finding
 	// Review corrects a note, and lists what it cites that is gone.
 	Review func(notes.Note) (notes.Note, []string)
@@ -56,8 +57,9 @@ func Build(in Input) (Brief, error) {
 		b.add(Line{Text: b.tree(), State: true, Checkout: true})
 	}
 	err := b.sinceLastSession()
-	b.list(Line{Heading: "Drift", Rank: essential + 1, Checkout: true}, each(in.Drift, func(s string) string { return clip(s, taskTokens) }))
-	b.list(Line{Heading: "Next", Rank: essential + 1}, each(in.Digest.Next, next))
+	b.list(Line{Heading: "Drift", Rank: essential, Checkout: true}, b.drift())
+	b.list(Line{Heading: "In progress", Rank: useful}, each(in.Context.InProgress, stated))
+	b.list(Line{Heading: "Next", Rank: essential + 1}, b.nextSteps())
 	b.list(Line{Heading: "Open bugs", Rank: useful + 1}, each(in.Digest.OpenBugs(), b.note))
 	b.list(Line{Heading: "Lessons", Rank: useful}, b.lessons())
 	b.list(Line{Heading: "Notes in the vault " + markdown.OneLine(in.Vault), Rank: optional - 1}, each(in.VaultNotes, vaultNote))
@@ -158,6 +160,35 @@ func (b *builder) note(n notes.Note) string {
 		return ""
 	}
 	return clip(n.Text, itemTokens)
+}
+
+// drift lists where CONTEXT.md and the repository disagree.
+func (b *builder) drift() (found []string) {
+	r := b.Context
+	switch {
+	case r.Verdict == checkpoint.Stale:
+		found = append(found, fmt.Sprintf(`%s says "Last session: %s", but git has work from %s.`,
+			r.Context.File, r.Context.LastSession, r.LastCommit.Time.Format(time.DateOnly)))
+	case r.Verdict == checkpoint.Ahead, r.Context != nil && r.Context.Unreadable:
+		found = append(found, clip(r.Reason, taskTokens)+".")
+	}
+	for _, plan := range r.Plans {
+		if plan.Missing {
+			found = append(found, "The linked plan "+code(plan.File, nameTokens)+" is missing.")
+		}
+	}
+	return found
+}
+
+func (b *builder) nextSteps() []string {
+	if t := b.Context.Next; t != nil && len(b.Digest.Next) == 0 {
+		return []string{stated(*t)}
+	}
+	return each(b.Digest.Next, next)
+}
+
+func stated(t checkpoint.Task) string {
+	return next(digest.Task{Text: t.Text, File: t.File, Line: t.Line})
 }
 
 func next(t digest.Task) string {

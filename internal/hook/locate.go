@@ -17,12 +17,12 @@ func locate(projects project.Set, dir string) (project.Location, bool) {
 	dir = project.Resolve(dir)
 	top, common := checkoutOf(dir)
 	at, ok := projects.Locate(dir)
-	if _, inCheckout := project.Below(top, at.Place); ok && (top == "" || inCheckout) {
-		// Any other alias is a former root, which holds something else by now.
-		return at, at.Place == at.Project.Root || common != ""
+	if _, inCheckout := project.Below(top, at.Place); ok && at.Place == at.Project.Root && (top == "" || inCheckout) {
+		return at, true
 	}
+	// An alias proves nothing: a former root or worktree may hold another repository by now.
 	if common == "" {
-		return at, false // in no project, or in a repository of its own inside one
+		return at, false
 	}
 	rel, _ := project.Below(top, dir)
 	for _, p := range projects {
