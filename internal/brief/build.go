@@ -73,8 +73,7 @@ type builder struct {
 }
 
 func (b *builder) add(l Line) {
-	// Task files and vault notes do not pass through the trace, which redacts.
-	if l.Text = redact.String(l.Text); l.Text != "" {
+	if l.Text != "" {
 		b.lines = append(b.lines, l)
 	}
 }
@@ -207,7 +206,7 @@ func decision(d digest.Decision) string {
 }
 
 func vaultNote(m library.Match) string {
-	return clip(m.Title, nameTokens) + " (" + markdown.OneLine(m.Path) + ")"
+	return clip(redact.String(m.Title), nameTokens) + " (" + markdown.OneLine(m.Path) + ")"
 }
 
 func code(text string, tokens int) string { return markdown.Code(clip(text, tokens)) }

@@ -38,5 +38,8 @@ func fitForAgent(hit search.Hit, p project.Project) bool {
 	case top == "_memory" || top == "_index" || top == vault.Sessions || path.Base(file) == "MEMORY.md":
 		return false
 	}
-	return !strings.Contains(text, ": sync from ") && !strings.Contains(text, "<!-- brainsyncd:")
+	return !holdsDispatch(text) && !strings.Contains(text, "<!-- brainsyncd:")
 }
+
+// holdsDispatch recognises a daily note, whatever its name, by a project's block.
+func holdsDispatch(text string) bool { return strings.Contains(text, ": sync from ") }

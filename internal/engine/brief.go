@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/brief"
+	"github.com/brainsyncd/brainsyncd/internal/checkpoint"
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
@@ -59,7 +60,7 @@ var Brief = define("brief", (*Engine).Brief).repeatable()
 
 // Brief reads the sources, and returns what a session that started now would be told.
 func (e *Engine) Brief(ctx context.Context, call Call, _ None) (BriefResult, error) {
-	j, err := e.begin(ctx, call, registeredOnly)
+	j, err := e.begin(ctx, call, anyProject)
 	if err != nil {
 		return BriefResult{}, err
 	}
@@ -75,6 +76,9 @@ func (e *Engine) Brief(ctx context.Context, call Call, _ None) (BriefResult, err
 
 // prepareBrief is the daemon's step between syncs.
 func (j *job) prepareBrief() error {
+	if j.briefed {
+		return nil
+	}
 	b, err := j.freshBrief()
 	if err != nil {
 		return err
@@ -114,6 +118,11 @@ func (j *job) briefOf(d *digest.Digest, findings []finding.Finding) (brief.Brief
 		Review: memory.NewChecker(j.project.Root, j.trace).Review, Vault: j.vault(),
 	}
 	in.VaultNotes = j.briefNotes(d)
+	if checkpoint.HasContext(in.Checkout) {
+		// The checkpoint command tells what could not be read.
+		in.Context, _, _ = checkpoint.Check(j.ctx, checkpoint.Input{Root: in.Checkout, From: in.Checkout, Now: j.now})
+	}
+	j.briefed = true
 	return brief.Build(in)
 }
 

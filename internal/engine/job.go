@@ -40,6 +40,7 @@ type job struct {
 	files  func() ([]string, error)   // project.Files, read at most once
 	status func() (git.Status, error) // git status, run at most once
 
+	briefed  bool // the hook's brief is as current as this job can make it
 	warnings []string
 	writes   []writer.Result
 	lock     *sync.Mutex

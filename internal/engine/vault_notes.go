@@ -87,6 +87,7 @@ func (e *Engine) VaultRelevant(ctx context.Context, call Call, task string) (Rel
 	if strings.TrimSpace(task) != "" {
 		knowledge, err := library.Knowledge(v)
 		j.warn(err)
+		knowledge = slices.DeleteFunc(knowledge, func(n library.Note) bool { return holdsDispatch(n.Text) })
 		result.Notes, result.Written = append(result.Notes, knowledge.Relevant(task)...), j.written()
 		return result, nil
 	}

@@ -44,12 +44,13 @@ func newServer(options Options) server {
 		&sdk.Implementation{Name: "brainsyncd", Version: version.String()},
 		&sdk.ServerOptions{Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}},
 	)}
-	add(s, briefTool, giveBrief)
+	add(s, checkpointTool, takeCheckpoint)
 	add(s, searchTool, search)
 	add(s, noteTool, takeNotes)
 	add(s, syncTool, syncFiles)
 	add(s, recommendationsTool, recommend)
 	add(s, mapTool, readMap)
+	add(s, vaultTool, relevantNotes)
 	return s
 }
 

@@ -1,28 +1,55 @@
 package mcp
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/brainsyncd/brainsyncd/internal/checkpoint"
 	"github.com/brainsyncd/brainsyncd/internal/engine"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
+	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/rpc"
 )
 
-var briefTool = tool{
-	name:        "brief",
-	description: "Checkpoint: the verified time, active task, git state, drift and next steps. Use before stating a date or status.",
-	arguments:   noArguments,
+var checkpointTool = tool{
+	name:        "checkpoint",
+	description: "The verified time, last commit, drift, active task and next steps. Use before stating a date or status.",
+	arguments:   `"properties":{"project":{"type":"string","description":"a subfolder with its own CONTEXT.md"}}`,
 }
 
-func giveBrief(c *call, _ engine.None) error {
-	result, err := ask(c, engine.Brief, engine.None{})
+type checkpointArguments struct {
+	Project string `json:"project"`
+}
+
+func takeCheckpoint(c *call, arguments checkpointArguments) error {
+	here, outside := ask(c, engine.Identify, engine.None{})
+	verified, err := ask(c, engine.Checkpoint, engine.CheckpointRequest{Project: arguments.Project})
 	if err != nil {
 		return err
 	}
-	c.say("%s", result.Text)
-	return c.finish(engine.Written{Warnings: result.Warnings})
+	if arguments.Project != "" && !c.holds(here, verified.Folder) {
+		return fmt.Errorf("%s is not in this project", arguments.Project)
+	}
+	c.say("%s", checkpoint.Render(verified.Report))
+	if outside == nil && arguments.Project == "" {
+		brief, err := ask(c, engine.Brief, engine.None{})
+		if err != nil {
+			return err
+		}
+		c.say("%s", brief.Text)
+		verified.Warnings = slices.Compact(append(verified.Warnings, brief.Warnings...))
+	}
+	return c.finish(verified.Written)
+}
+
+// holds reports whether a folder belongs to the project that the call works in.
+func (c *call) holds(here project.Project, folder string) bool {
+	there, err := rpc.Do(c.ctx, c.paths, engine.Identify, engine.Call{Dir: folder}, engine.None{})
+	return err == nil && there.ID == here.ID
 }
 
 var syncTool = tool{
@@ -64,7 +91,8 @@ var noteTool = tool{
 	arguments: `"properties":{"notes":{"type":"array","items":{"type":"object","properties":{
 		"kind":{"type":"string","enum":["shipped","decision","active","next","asset","fact","bug","gotcha","feedback","project","reference","user"]},
 		"text":{"type":"string"},"why":{"type":"string"},"how":{"type":"string"},
-		"corrects":{"type":"string"},"withdraws":{"type":"string"}
+		"corrects":{"type":"string"},"withdraws":{"type":"string"},
+		"propose":{"type":"boolean","description":"it holds for all projects: ask the user to keep it in the vault"}
 	},"additionalProperties":false}}},"required":["notes"]`,
 	writes: true,
 }
@@ -72,6 +100,7 @@ var noteTool = tool{
 type noteArguments struct {
 	Notes []struct {
 		notes.Draft
+		Propose bool `json:"propose"`
 	} `json:"notes"`
 }
 
@@ -85,7 +114,7 @@ func takeNotes(c *call, arguments noteArguments) error {
 	if err != nil {
 		return err
 	}
-	for _, n := range result.Notes {
+	for i, n := range result.Notes {
 		did := "Noted"
 		if !n.Withdrawn.IsZero() {
 			did = "Withdrew"
@@ -93,6 +122,9 @@ func takeNotes(c *call, arguments noteArguments) error {
 			did = "Corrected"
 		}
 		c.say("%s %s %s: %s", did, n.Kind, n.ID, markdown.Clip(n.Text, 60))
+		if arguments.Notes[i].Propose && n.Withdrawn.IsZero() {
+			propose(c, n)
+		}
 	}
 	c.sayFiles(result.Files)
 	// An error would invite the agent to take the notes again.
