@@ -4,6 +4,7 @@
 package setup
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +17,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/jsonedit"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // name is that of the program, its MCP server and its plugin.
@@ -82,6 +84,9 @@ func read[Parsed any](path string, parse func(string) (Parsed, error)) (parsed P
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return parsed, err
+	}
+	if bytes.IndexByte(content, 0) >= 0 {
+		return parsed, fmt.Errorf("%s %s", path, writer.NotText.Explain())
 	}
 	if parsed, err = parse(string(content)); err != nil {
 		err = fmt.Errorf("%s: %w", path, err)
