@@ -91,7 +91,9 @@ func (a *app) setUp(cmd *cobra.Command, request setup.Request, yes bool) error {
 		if a.json {
 			return a.printJSON(result)
 		}
-		a.printSetupWrites(result)
+		if a.printSetupWrites(result); !changedAny(result.Written) {
+			a.printf("Nothing would change.\n")
+		}
 		if binary.CopyFrom != "" && !request.Remove {
 			a.printf("Would copy this program, which is in a temporary folder, to %s.\n", a.fromHome(binary.Path))
 		}
@@ -162,7 +164,7 @@ func (a *app) printSetup(request setup.Request, result engine.SetupResult) error
 		return a.printJSON(output)
 	}
 	a.printSetupWrites(result)
-	changed := slices.ContainsFunc(result.Writes, writer.Result.Changed)
+	changed := changedAny(result.Written)
 	if request.Remove && !changed {
 		a.printf("There is nothing to remove.\n")
 	}

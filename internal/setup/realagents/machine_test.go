@@ -84,9 +84,9 @@ func (m *machine) brainsyncd(args ...string) string {
 	return m.run(m.binary, args...)
 }
 
-func (m *machine) agent(name event.Source, args ...string) string {
+func (m *machine) agent(name event.Source, args ...string) {
 	m.Helper()
-	return m.run(filepath.Join(m.agents, string(name)), args...)
+	m.run(filepath.Join(m.agents, string(name)), args...)
 }
 
 // startDaemon runs one until the test ends.
