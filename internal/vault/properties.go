@@ -71,5 +71,10 @@ func FrontMatter(created string, tags []string, more ...string) string {
 		strings.Join(more, "") + "---\n\n"
 }
 
-// Field is one line of front matter.
-func Field(key, value string) string { return key + ": " + markdown.YAML(value) + "\n" }
+// Field is one line of front matter. Its value holds no wikilink, quoted or not.
+func Field(key, value string) string {
+	for strings.Contains(value, "[[") {
+		value = strings.ReplaceAll(value, "[[", "[ [")
+	}
+	return key + ": " + markdown.YAML(value) + "\n"
+}

@@ -141,7 +141,10 @@ func readEpic(root, id string, now time.Time) (epic Epic, found bool, err error)
 	return epic, found, err
 }
 
-const blockPrefix = "HSEOS — "
+const (
+	blockPrefix  = "HSEOS — "
+	maxArtifacts = 6 // linked from a block
+)
 
 // block is the epic's summary for current-state.md. A field without evidence is left out.
 func (e Epic) block(today string, artifacts []string) string {
@@ -161,6 +164,9 @@ func (e Epic) block(today string, artifacts []string) string {
 		vault.Labelled("Agente", cmp.Or(e.Agent.String(), e.By.String())) +
 		vault.Labelled("Resultado", markdown.Clip(cmp.Or(e.Summary.String(), e.Result.String(), e.tally()), 400)) +
 		vault.Labelled("Próximos passos HSEOS", e.Next[:min(3, len(e.Next))].String())
+	if more := len(artifacts) - maxArtifacts; more > 0 {
+		artifacts = append(artifacts[:maxArtifacts:maxArtifacts], fmt.Sprintf("e mais %d", more))
+	}
 	if len(artifacts) > 0 {
 		text += "**Artefatos:** " + strings.Join(artifacts, ", ") + "\n"
 	}

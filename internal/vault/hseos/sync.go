@@ -167,7 +167,7 @@ func (a artifact) target(date, epic string) string {
 
 func (p *planner) escalate(cause vault.Cause, format string, args ...any) string {
 	p.Escalations = append(p.Escalations, vault.Escalate(cause, format, args...))
-	return "stopped: " + string(cause)
+	return "it needs your decision (" + string(cause) + ")"
 }
 
 // planBlock appends at most one block a day, and one for each epic.

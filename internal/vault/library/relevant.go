@@ -84,7 +84,7 @@ func (l Library) Relevant(task string) []Match {
 		}
 		match.score = math.Round(1e3 * (match.score + float64(len(match.Keywords))*2*math.Log(1+float64(len(notes)))))
 		// One word of a long task, somewhere in a body, is chance.
-		if len(match.Keywords) > 0 || evidence >= min(2, float64(len(wanted))) && evidence > 0 {
+		if len(match.Keywords) > 0 || evidence >= min(2, 0.75*float64(len(wanted))-0.25) && evidence > 0 {
 			matches = append(matches, match)
 		}
 	}
@@ -94,11 +94,14 @@ func (l Library) Relevant(task string) []Match {
 
 // weigh says how much the note is about each wanted term that it holds.
 func (n Note) weigh(wanted subject.Terms) map[string]float64 {
-	weights := map[string]float64{}
+	weights, body := map[string]float64{}, 1.0
+	if len(n.body) > 1000 { // a long text holds almost any common word
+		body = 0.5
+	}
 	for _, field := range []struct {
 		text   string
 		weight float64
-	}{{n.body, 1}, {n.Summary, 1.5}, {n.Title + " " + Unnumbered(vault.NoteName(n.Path)), 2}} {
+	}{{n.body, body}, {n.Summary, 1.5}, {n.Title + " " + Unnumbered(vault.NoteName(n.Path)), 2}} {
 		for word := range subject.Words(field.text) {
 			if _, ok := wanted[word]; ok {
 				weights[word] = field.weight

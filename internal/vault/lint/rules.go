@@ -84,7 +84,7 @@ func plainlyValid(front string) bool {
 			continue
 		}
 		key, value, found := strings.Cut(line, ":")
-		if !found || key == "" || !isSimple(key) || slices.Contains(keys, key) || len(keys) == cap(keys) {
+		if !found || key == "" || strings.ContainsAny(key, "[#") || key[len(key)-1] == ' ' || !isSimple(key) || slices.Contains(keys, key) || len(keys) == cap(keys) {
 			return false
 		}
 		keys, inList = append(keys, key), value == ""
@@ -103,7 +103,12 @@ func isSimple(value string) bool {
 	case last > 0 && value[0] == '"' && value[last] == '"':
 		return !strings.ContainsAny(value[1:last], `"\`)
 	case last > 0 && value[0] == '[' && value[last] == ']':
-		return !strings.ContainsAny(value[1:last], "[]{}:#&*!|>'\"%@`?") && !strings.Contains(value, ",,")
+		for item := range strings.SplitSeq(value[1:last], ",") {
+			if item = strings.TrimSpace(item); item == "" || item[0] == '"' || strings.ContainsAny(item, "[]{}:#?") || !isSimple(item) {
+				return last == 1
+			}
+		}
+		return true
 	}
 	return !strings.ContainsAny(value[:1], "[]{},#&*!|>'\"%@`?-: \t") && !strings.Contains(value, ": ") && value[last] != ':'
 }

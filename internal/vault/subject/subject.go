@@ -118,5 +118,8 @@ func (t Terms) Alike(other Terms) bool {
 func (t Terms) Related(other Terms) bool {
 	common, opposed := t.overlap(other)
 	shorter, longer := min(len(t), len(other)), max(len(t), len(other))
-	return 2*common >= shorter && (common >= 2 || common == 1 && (longer <= 4 || opposed == 1))
+	if common == 1 {
+		return shorter <= 2 && (longer <= 4 || opposed == 1)
+	}
+	return 2*common > shorter || common > 0 && 2*common == shorter && 3*common >= longer
 }
