@@ -197,14 +197,29 @@ func (j *job) initVault(v vault.Vault, registry bool) error {
 	return errors.Join(err, report.Err())
 }
 
-// dispatchAll settles every project against a vault that a dry run has not saved.
+// dispatchAll brings every project to a vault, which a dry run has not saved.
 func (j *job) dispatchAll(root string) error {
 	return j.inEachProject(j.call, func(in *job) {
 		in.settings.SecondBrainPath = &root
 		in.catchUp()
-		in.runStages(Settle)
+		in.runSteps([]step{{name: "sync", run: (*job).dispatchAlone}, {name: registryStep, run: (*job).settleRegistry}, {name: "brief", run: (*job).prepareBrief}})
 		j.writes, j.warnings = append(j.writes, in.writes...), append(j.warnings, in.warnings...)
 	})
+}
+
+// dispatchAlone is the vault's part of a sync.
+func (j *job) dispatchAlone() error {
+	if !j.isProject(vault.Vault{Root: j.vault()}) {
+		return nil
+	}
+	d, err := j.digest()
+	if err != nil {
+		return err
+	}
+	edits, err := dispatch.Project(dispatch.Input{Vault: j.vault(), Project: j.project, Digest: &d, Now: j.now, States: j.writer.State})
+	j.warn(err)
+	report, err := j.apply("sync", edits...)
+	return errors.Join(err, report.Err())
 }
 
 // inEachProject runs a job in every project that is neither private nor paused.

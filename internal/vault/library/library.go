@@ -28,7 +28,7 @@ type Note struct {
 	front string
 	body  string
 
-	title, claim subject.Terms
+	title, claim func() subject.Terms
 }
 
 // Property is a value from the note's front matter.
@@ -101,7 +101,8 @@ func Parse(path, text string) Note {
 	note.Title = vault.Plain(cmp.Or(note.Title, note.Property("title"), strings.ReplaceAll(Unnumbered(vault.NoteName(path)), "-", " ")))
 	gist = vault.Plain(FirstParagraph(gist))
 	note.Summary = markdown.Clip(gist, 200)
-	note.title, note.claim = subject.Of(Unnumbered(note.Title)), subject.Of(gist)
+	note.title = sync.OnceValue(func() subject.Terms { return subject.Of(Unnumbered(note.Title)) })
+	note.claim = sync.OnceValue(func() subject.Terms { return subject.Of(gist) })
 	return note
 }
 
@@ -129,7 +130,7 @@ func (l Library) Holding(statement string, decision bool) (Note, bool) {
 		equal = subject.Terms.Same
 	}
 	for _, note := range l {
-		if (decision || !vault.In(note.Path, vault.Decisions)) && (equal(terms, note.claim) || equal(terms, note.title)) {
+		if (decision || !vault.In(note.Path, vault.Decisions)) && (equal(terms, note.claim()) || equal(terms, note.title())) {
 			return note, true
 		}
 	}
@@ -152,7 +153,7 @@ func (l Library) DecisionsOn(statements ...string) []Ref {
 		}
 		terms := subject.Of(statement)
 		for i, note := range decisions {
-			if !flagged[i] && (terms.Related(note.title) || len(terms) > 3 && terms.Related(note.claim)) {
+			if !flagged[i] && (terms.Related(note.title()) || len(terms) > 3 && terms.Related(note.claim())) {
 				found, flagged[i] = append(found, note.Ref), true
 			}
 		}

@@ -102,10 +102,8 @@ func (n Note) weigh(wanted subject.Terms) map[string]float64 {
 		text   string
 		weight float64
 	}{{n.body, body}, {n.Summary, 1.5}, {n.Title + " " + Unnumbered(vault.NoteName(n.Path)), 2}} {
-		for word := range subject.Words(field.text) {
-			if _, ok := wanted[word]; ok {
-				weights[word] = field.weight
-			}
+		for term := range wanted.In(field.text) {
+			weights[term] = field.weight
 		}
 	}
 	return weights

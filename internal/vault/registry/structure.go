@@ -108,7 +108,7 @@ func purpose(m *codemap.Map, folder string, files []codemap.File) string {
 	}
 	for _, file := range files {
 		heads := slices.Contains([]string{"index", "__init__", "mod", "lib", "main", "doc", path.Base(folder)}, vault.NoteName(file.Path))
-		if file.Purpose != "" && path.Dir(file.Path) == folder && (heads || len(files) == 1) {
+		if file.Purpose != "" && path.Dir(file.Path) == folder && (heads || len(files) == 1 || strings.HasPrefix(file.Purpose, "Package ")) {
 			return markdown.Clip(file.Purpose, 140)
 		}
 	}

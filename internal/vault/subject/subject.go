@@ -4,6 +4,7 @@ package subject
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -34,9 +35,10 @@ var (
 	against = set(`avoid don doesn drop instead never no not over rather stop without evitar nao nunca sem vez`)
 )
 
-// Words yields the stems of a text's meaningful words, each with whether the
+// words yields the stems of a text's meaningful words, each with whether the
 // text speaks against it. Scripts without spaces yield pairs of characters.
-func Words(text string) iter.Seq2[string, bool] {
+// Stemming is slow, so it is spent only on the words that worthwhile accepts.
+func words(text string, worthwhile func(word string) bool) iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {
 		plain := strings.Map(func(r rune) rune {
 			if r >= 0x300 && r <= 0x36f { // accents
@@ -47,7 +49,7 @@ func Words(text string) iter.Seq2[string, bool] {
 		env := snowballstem.NewEnv("")
 		for clause := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune(".,;:!?\n", r) }) {
 			negated := false
-			for word := range strings.FieldsFuncSeq(clause, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }) {
+			for word := range strings.FieldsFuncSeq(clause, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && (r < 0x300 || !unicode.IsMark(r)) }) {
 				switch {
 				case against()[word]:
 					negated = true
@@ -58,7 +60,7 @@ func Words(text string) iter.Seq2[string, bool] {
 							return
 						}
 					}
-				default:
+				case worthwhile(word):
 					env.SetCurrent(word)
 					if english.Stem(env); !yield(env.Current(), negated) {
 						return
@@ -79,10 +81,28 @@ type Terms map[string]bool
 // Of reads a statement.
 func Of(text string) Terms {
 	terms := Terms{}
-	for word, negated := range Words(text) {
+	for word, negated := range words(text, func(string) bool { return true }) {
 		terms[word] = terms[word] || negated
 	}
 	return terms
+}
+
+// In yields each occurrence of one of the terms in a text.
+func (t Terms) In(text string) iter.Seq[string] {
+	var starts []string
+	for term := range t {
+		starts = append(starts, term[:max(1, min(3, len(term)-2))]) // a stem may differ from its word at the end
+	}
+	mayMatch := func(word string) bool {
+		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(word, start) })
+	}
+	return func(yield func(string) bool) {
+		for word := range words(text, mayMatch) {
+			if _, ok := t[word]; ok && !yield(word) {
+				return
+			}
+		}
+	}
 }
 
 // overlap counts the common terms, and those of them on which the two disagree.

@@ -27,7 +27,7 @@ func TestComparisons(t *testing.T) {
 		{"Mock the database in tests", "Never mock the database in tests", related},
 		{"Use PostgreSQL for persistence", "Log as JSON in all projects", unrelated},
 		{"Sign every release", "The release notes of the billing service list customers by region", unrelated},
-		{"Optional agent OS sandboxing", "Telemetry export bridge: an optional sidecar for agent state events", unrelated},
+		{"Optional agent OS sandboxing", "Telemetry export bridge: optional OTLP/Loki sidecar for agent state events", unrelated},
 		{"", "", unrelated},
 	} {
 		a, b := subject.Of(c.a), subject.Of(c.b)

@@ -3,6 +3,7 @@ package wikilink
 import (
 	"path"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -121,6 +122,6 @@ parts:
 // headingKey drops the punctuation that Obsidian leaves out of heading links.
 func headingKey(heading string) string {
 	return strings.Join(strings.FieldsFunc(fold(heading), func(r rune) bool {
-		return strings.ContainsRune(" \t!\"#$%&()*+,.:;<=>?@^`{|}~/[]\\", r)
+		return unicode.IsSpace(r) || strings.ContainsRune("!\"#$%&()*+,.:;<=>?@^`{|}~/[]\\", r)
 	}), " ")
 }
