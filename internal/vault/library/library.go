@@ -137,6 +137,9 @@ func (l Library) Holding(statement string, decision bool) (Note, bool) {
 	return Note{}, false
 }
 
+// reason is where a statement turns from what to why, which would dilute its subject.
+var reason = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` (because|since|so that|porque|pois) |[,;] `) })
+
 // DecisionsOn lists the decisions in force on the subject of any of the statements.
 func (l Library) DecisionsOn(statements ...string) []Ref {
 	var decisions Library
@@ -151,9 +154,12 @@ func (l Library) DecisionsOn(statements ...string) []Ref {
 		if len(found) == len(decisions) {
 			break
 		}
-		terms := subject.Of(statement)
+		terms, main := subject.Of(statement), subject.Terms(nil)
+		if at := reason().FindStringIndex(statement); at != nil {
+			main = subject.Of(statement[:at[0]])
+		}
 		for i, note := range decisions {
-			if !flagged[i] && (terms.Related(note.title()) || len(terms) > 3 && terms.Related(note.claim())) {
+			if !flagged[i] && (terms.Related(note.title()) || len(main) > 1 && main.Related(note.title()) || len(terms) > 3 && terms.Related(note.claim())) {
 				found, flagged[i] = append(found, note.Ref), true
 			}
 		}

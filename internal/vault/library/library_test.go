@@ -32,3 +32,19 @@ func TestRelevant(t *testing.T) {
 		}
 	}
 }
+
+func TestDecisionsOn(t *testing.T) {
+	notes := library.Library{
+		library.Parse("_decisions/a.md", "# ADR-7: Use PostgreSQL for primary persistence\n"),
+		library.Parse("_decisions/b.md", "---\nstatus: superseded\n---\n# Use MySQL for primary persistence\n"),
+		library.Parse("_learnings/c.md", "# Primary persistence fills up\n"),
+	}
+	for statement, want := range map[string]int{
+		"Use MongoDB for primary persistence because customer documents vary widely between regions": 1,
+		"Paint the primary button blue": 0,
+	} {
+		if got := notes.DecisionsOn(statement); len(got) != want {
+			t.Errorf("%s: got %v", statement, got)
+		}
+	}
+}

@@ -261,3 +261,18 @@ func TestStructureLeavesOutWhatThePersonDescribed(t *testing.T) {
 	m.holds(folder+"modules.md", 1, "src/web")
 	m.holds(folder+"integrations.md", 1, "| SQLite | database |")
 }
+
+func TestSessionsAreLoggedByTheirWork(t *testing.T) {
+	m := newMachine(t, testenv.Dir(t), vault.English)
+	m.Digest.LastActivity = m.Now
+	for i, request := range []string{"can you add CSV export?", "but is that enough?", "I think so", "only a question"} {
+		session := digest.Session{ID: fmt.Sprint(i), End: m.Now, Request: request, Branch: "fix/commas", Files: []string{"a.go"}}
+		if i == 3 {
+			session.Files, session.Branch = nil, ""
+		}
+		m.Digest.Sessions = append(m.Digest.Sessions, session)
+	}
+	m.end()
+	m.holds(folder+"work-log.md", 1, "|\n| 2026-08-01 | feature | add CSV export | in-progress |\n| 2026-08-01 | fix | Work on `fix/commas` | in-progress |\n")
+	m.holds(folder+"work-log.md", 2, "in-progress")
+}

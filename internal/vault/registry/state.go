@@ -102,7 +102,7 @@ func top(text string) int {
 func (p *planner) sections(day string) string {
 	var done, decided, open []string
 	for _, w := range slices.Backward(p.units()) {
-		if w.Date == day {
+		if w.Date == day && !slices.Contains(done, w.Description) {
 			done = append(done, w.Description)
 		}
 	}

@@ -49,7 +49,7 @@ func (p *planner) units() []Work {
 		active := d.Active != nil && d.Active.Session == s.ID
 		shipped := slices.ContainsFunc(d.Shipped, func(c digest.Change) bool { return !c.Routine && !c.Time.Before(s.Start) })
 		if len(s.Files) > 0 && s.Request != "" && (active || !shipped) {
-			unit(s.ID+" "+p.date(s.End), s.End, s.Request, s.Branch, digest.Change{}, !active && len(s.Commits) > 0)
+			unit(s.ID+" "+p.date(s.End), s.End, p.describe(s), s.Branch, digest.Change{}, !active && len(s.Commits) > 0)
 		}
 	}
 	if w := d.Active; w != nil && w.Basis != digest.Asked {
@@ -59,7 +59,29 @@ func (p *planner) units() []Work {
 	return all
 }
 
+// describe names a session's work. Its last request is often only a remark
+// on the way; then its last commit or its branch says more.
+func (p *planner) describe(s digest.Session) string {
+	request := politeness().ReplaceAllString(s.Request, "")
+	trunk := s.Branch == "" || s.Branch == "main" || s.Branch == "master" || p.Digest.Tree != nil && s.Branch == p.Digest.Tree.Default
+	switch {
+	case workWords().MatchString(request) || otherOrders().MatchString(request):
+		return strings.TrimSuffix(request, "?")
+	case len(s.Commits) > 0:
+		return s.Commits[len(s.Commits)-1]
+	case !trunk:
+		return p.Say("Work on ", "Trabalho em ") + markdown.Code(s.Branch)
+	}
+	return s.Request
+}
+
 var (
+	politeness = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^((please|now|also|just|let'?s|(can|could|would) (you|we)),? )+`)
+	})
+	otherOrders = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(update|make|write|move|change|replace|extract|migrate|document|test|handle|improve|rewrite|split|convert|set up|port)\b`)
+	})
 	workWords = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)^\W*(?:(?P<spike>spike|poc\b|investigat|explor|prototyp|experiment|research)|(?P<fix>fix|bug|hotfix|repair|resolv|corrig|correct)|` +
 			`(?P<feature>feat|add(?:s|ed|ing)?\b|implement|support|introduc|creat|build|adicion|cria)|(?P<chore>chore|refactor|clean|bump|renam|remov|upgrad|tidy))`)

@@ -49,7 +49,9 @@ func words(text string, worthwhile func(word string) bool) iter.Seq2[string, boo
 		env := snowballstem.NewEnv("")
 		for clause := range strings.FieldsFuncSeq(plain, func(r rune) bool { return strings.ContainsRune(".,;:!?\n", r) }) {
 			negated := false
-			for word := range strings.FieldsFuncSeq(clause, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && (r < 0x300 || !unicode.IsMark(r)) }) {
+			for word := range strings.FieldsFuncSeq(clause, func(r rune) bool {
+				return !unicode.IsLetter(r) && !unicode.IsDigit(r) && (r < 0x300 || !unicode.IsMark(r))
+			}) {
 				switch {
 				case against()[word]:
 					negated = true
@@ -141,5 +143,7 @@ func (t Terms) Related(other Terms) bool {
 	if common == 1 {
 		return shorter <= 2 && (longer <= 4 || opposed == 1)
 	}
-	return 2*common > shorter || common > 0 && 2*common == shorter && 3*common >= longer
+	// Two words of a long statement may be chance, unless they are all of the other or stand against it.
+	telling := common > 2 || common == shorter || opposed > 0 || 3*common >= longer
+	return common > 0 && 2*common >= shorter && telling
 }
