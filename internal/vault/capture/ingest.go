@@ -88,8 +88,8 @@ func (s Source) read() (document, error) {
 	text := strings.ReplaceAll(markdown.Decode(s.Content), "\r\n", "\n")
 	kind, extension := http.DetectContentType([]byte(text)), strings.ToLower(filepath.Ext(s.File))
 	switch {
-	case !strings.HasPrefix(kind, "text/"):
-		return document{}, fmt.Errorf("it is %s; only HTML, Markdown and plain text can be ingested", kind)
+	case strings.Contains(text, "\x00") || kind == "application/pdf":
+		return document{}, fmt.Errorf("it is %s; only HTML, Markdown and plain text can be ingested", http.DetectContentType(s.Content))
 	case slices.Contains([]string{".html", ".htm", ".xhtml"}, extension), strings.HasPrefix(kind, "text/html") && !vault.IsNote(s.File):
 		return fromHTML(s.Content, s.URL)
 	}
