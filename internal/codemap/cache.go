@@ -7,6 +7,7 @@ import (
 	"os"
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -98,8 +99,9 @@ func encodeFacts(s stamp, f *facts.File) []byte {
 	return f.Encode(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(s.size)), uint64(s.modified)))
 }
 
+// decodeFacts keeps data, which must not change afterwards.
 func decodeFacts(data []byte) cachedFacts {
-	f, err := facts.Decode(string(data[min(stampBytes, len(data)):]))
+	f, err := facts.Decode(unsafe.String(unsafe.SliceData(data), len(data))[min(stampBytes, len(data)):])
 	if err != nil {
 		return cachedFacts{}
 	}

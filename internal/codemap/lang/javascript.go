@@ -8,16 +8,21 @@ import (
 )
 
 var (
-	scriptSigns = []string{"oute", "app.", "app)", "app,", "express", "Express", ".use(", "('/", `("/`, "(`/", "NestFactory", "setGlobalPrefix", "super(", "constructor("}
+	typeScript = script("TypeScript", syntax.TypeScript, serverSigns, ".ts", ".mts", ".cts")
+	javaScript = script("JavaScript", syntax.TSX, serverSigns, ".js", ".mjs", ".cjs")
+	tsx        = script("TypeScript", syntax.TSX, componentSigns, ".tsx")
+	jsx        = script("JavaScript", syntax.TSX, componentSigns, ".jsx")
+
+	serverSigns = []string{"oute", "app.", "app)", "app,", "express", "Express", ".use(", "('/", `("/`, "(`/", "NestFactory", "setGlobalPrefix", "super(", "constructor("}
+	// Components speak of routers too, but hardly ever serve HTTP.
+	componentSigns = []string{"express()", "Router()."}
 	// A bare & is allowed in the text and attributes of JSX.
 	scriptGaps = []string{"typeof import(", "<import(", "export type *", " & ", "href=", "src="}
-
-	typeScript = Language{Name: "TypeScript", Family: "js", extensions: []string{".ts", ".mts", ".cts"}, grammar: syntax.TypeScript, readTree: readScript, gaps: scriptGaps, signs: scriptSigns}
-	javaScript = Language{Name: "JavaScript", Family: "js", extensions: []string{".js", ".mjs", ".cjs"}, grammar: syntax.TSX, readTree: readScript, gaps: scriptGaps, signs: scriptSigns}
-	// Components speak of routers too, but never serve HTTP.
-	tsx = Language{Name: "TypeScript", Family: "js", extensions: []string{".tsx"}, grammar: syntax.TSX, readTree: readScript, gaps: scriptGaps, signs: []string{"express()", "Router()."}}
-	jsx = Language{Name: "JavaScript", Family: "js", extensions: []string{".jsx"}, grammar: syntax.TSX, readTree: readScript, gaps: scriptGaps, signs: []string{"express()", "Router()."}}
 )
+
+func script(name string, grammar syntax.Grammar, signs []string, extensions ...string) Language {
+	return Language{Name: name, Family: "js", extensions: extensions, grammar: grammar, readTree: readScript, signs: signs, gaps: scriptGaps, opensCase: scriptCase}
+}
 
 type scriptReader struct {
 	*reader

@@ -22,7 +22,9 @@ type Language struct {
 	// routes or models. The bodies of other functions stay out of the sketch.
 	signs []string
 	// gaps are bits of valid code that the grammar stumbles over, at no cost to the map.
-	gaps []string
+	gaps        []string
+	opensCase   caseFinder
+	inlineTests bool // its tests stand in the file that they test
 	// One of these is set: readTree for a tree-sitter grammar, else read.
 	read     func(*reader) []*node
 	readTree func(*reader, syntax.Node) []*node
@@ -45,39 +47,51 @@ func For(file string) *Language {
 // Available reports whether this build can read the language.
 func (l *Language) Available() bool { return l.readTree == nil || syntax.Available }
 
-// Extract reads a file. Without sketch, function bodies are passed over and no
-// sketch is returned. The results share memory with source.
-func (l *Language) Extract(file, source string, sketch bool) (*facts.File, []*facts.Node) {
-	r := &reader{path: file, source: source, sketch: sketch, file: &facts.File{Lines: countLines(source)}}
-	if machineMade(source, r.file.Lines) {
+// Extract reads a file. Code that is not shipped, such as a test, gets no
+// sketch. The results share memory with source.
+func (l *Language) Extract(file, source string, shipped bool) (*facts.File, []*facts.Node) {
+	lines := countLines(source)
+	if machineMade(source, lines) {
 		return &facts.File{Skipped: true}, nil
 	}
-	if sketch {
+	text := source
+	if l.opensCase != nil && (!shipped || l.inlineTests) {
+		text = foldCases(source, l.opensCase)
+	}
+	found, sketch := l.readText(file, text, shipped)
+	if found.Problem != "" && text != source {
+		found, sketch = l.readText(file, source, shipped)
+	}
+	found.Lines, found.Main = lines, found.Main || strings.HasPrefix(source, "#!/")
+	if !shipped {
+		return found, nil
+	}
+	if l.inlineTests {
+		source, _, _ = strings.Cut(source, "\n#[cfg(test)]\nmod ")
+	}
+	return found, append(sketch, schemaStatements(source)...)
+}
+
+func (l *Language) readText(file, source string, shipped bool) (found *facts.File, sketch []*node) {
+	r := &reader{path: file, source: source, sketch: shipped, file: &facts.File{}}
+	if shipped {
 		r.signs = offsets(source, l.signs)
 	}
-	var statements []*node
 	switch {
 	case l.read != nil:
-		statements = l.read(r)
+		sketch = l.read(r)
 	case l.Available():
 		err := syntax.Parse(l.grammar, source, func(tree *syntax.Tree) {
 			if tree.ErrorLine > 0 && !containsAny(lineAt(source, tree.ErrorLine), l.gaps...) {
 				r.syntaxError(tree.ErrorLine)
 			}
-			statements = l.readTree(r, tree.Root())
+			sketch = l.readTree(r, tree.Root())
 		})
 		if err != nil {
 			r.file.Problem = err.Error()
 		}
 	}
-	if strings.HasPrefix(source, "#!") {
-		r.file.Main = true
-	}
-	if !sketch {
-		return r.file, nil
-	}
-	source, _, _ = strings.Cut(source, "\n#[cfg(test)]\nmod ") // Rust keeps its tests at the end of the file
-	return r.file, append(statements, schemaStatements(source)...)
+	return r.file, sketch
 }
 
 func (r *reader) syntaxError(line int) {
@@ -107,7 +121,11 @@ func machineMade(source string, lines int) bool {
 	if len(source) > 2000 && len(source)/lines > 500 {
 		return true
 	}
-	for line := range strings.Lines(strings.ToLower(source[:min(len(source), 1200)])) {
+	top := source[:min(len(source), 1200)]
+	if !containsAny(top, "enerated", "ENERATED") {
+		return false
+	}
+	for line := range strings.Lines(strings.ToLower(top)) {
 		line = strings.TrimSpace(line)
 		if line == "" || strings.IndexByte(`/*#"<`, line[0]) < 0 {
 			continue
