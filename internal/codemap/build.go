@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,7 +64,6 @@ func Build(ctx context.Context, root string, table Table) (*Map, error) {
 	if next.Served, err = b.serve(); err != nil {
 		return nil, err
 	}
-	b.Endpoints, b.Models, b.Problems = next.Served.Endpoints, next.Served.Models, append(b.Problems, next.Served.Problems...)
 	slices.SortStableFunc(b.Problems, func(a, b Problem) int { return cmp.Compare(a.File, b.File) })
 	b.classify()
 	b.describeStack()
@@ -75,7 +75,7 @@ func Build(ctx context.Context, root string, table Table) (*Map, error) {
 	}
 	b.Modified = next.Modified
 	built := b.Map // a copy, so that the builder can be collected
-	if next.Sum == b.cache.last.Sum && next.Served.Sum == b.cache.last.Served.Sum {
+	if next.Sum == b.cache.last.Sum && maps.EqualFunc(next.Served, b.cache.last.Served, func(a, b served) bool { return a.Sum == b.Sum }) {
 		return &built, nil
 	}
 	return &built, b.cache.save(next)

@@ -36,7 +36,7 @@ type state struct {
 	Reader   string // facts are only good for the program that extracted them
 	Sum      uint32 // of everything that the map was made from
 	Modified time.Time
-	Served   served
+	Served   map[string]served // by family
 }
 
 // cache batches the writes to a Table. Without one, it holds the sketches for the length of a build.
@@ -62,7 +62,7 @@ func openCache(table Table) (*cache, error) {
 	if json.Unmarshal(data, &c.last) == nil && c.last.Reader == reader {
 		return c, nil
 	}
-	c.last.Reader, c.last.Served = reader, served{}
+	c.last.Reader, c.last.Served = reader, nil
 	if err := forget(table); err != nil {
 		return nil, err
 	}

@@ -32,7 +32,7 @@ func (b *builder) classify() {
 		switch {
 		case e.standing == testing:
 			f.Type, f.Targets = TypeTest, b.targets(f)
-		case e.language == nil || isConfig(f.Path):
+		case e.language == nil || isConfigCode(f.Path):
 			f.Type = TypeConfig
 		default:
 			f.Type = cmp.Or(b.byFramework(f), declared[f.Path], byConvention(f))

@@ -78,11 +78,18 @@ func isGeneratedName(name string) bool {
 	return hasAnySuffix(stem, ".min", "-min", ".bundle", ".pb", ".pb.gw", "_pb2", "_pb2_grpc", ".gen", ".generated") || strings.Contains(stem, ".bundle.") || strings.HasPrefix(name, ".pnp.")
 }
 
-// isConfig reports whether a file configures the project, its tools or its deployment.
+// isConfigCode reports whether a source file configures the project or its tools.
+func isConfigCode(file string) bool {
+	stem := stemOf(file)
+	return strings.HasSuffix(file, ".py") && (stem == "settings" || stem == "setup") || stem == ".eslintrc" || stem == ".prettierrc" ||
+		strings.HasSuffix(stem, ".config") && !strings.Contains("/"+file, "/src/")
+}
+
+// isConfig reports whether a file that is not code configures the project, its tools or its deployment.
 func isConfig(file string) bool {
 	name := strings.ToLower(path.Base(file))
 	switch name {
-	case "makefile", "justfile", "procfile", "go.work", "setup.cfg", "tox.ini", "alembic.ini", "settings.py", "setup.py", "nginx.conf", "caddyfile", "main.tf",
+	case "makefile", "justfile", "procfile", "go.work", "setup.cfg", "tox.ini", "alembic.ini", "nginx.conf", "caddyfile", "main.tf",
 		"turbo.json", "nx.json", "vercel.json", "netlify.toml", "fly.toml", "render.yaml", "railway.json", "railway.toml", "heroku.yml", "serverless.yml",
 		"chart.yaml", "kustomization.yaml", "skaffold.yaml", "pnpm-workspace.yaml", "biome.json", "nest-cli.json", "angular.json",
 		"compose.yml", "compose.yaml", ".env.example", ".env.sample", "containerfile", "taskfile.yml", "mise.toml":
@@ -90,6 +97,5 @@ func isConfig(file string) bool {
 	}
 	isData := hasAnySuffix(name, ".json", ".jsonc", ".yml", ".yaml", ".toml", ".properties")
 	return manifest.Is(file) || strings.HasPrefix(name, "dockerfile") || hasAnyPrefix(name, ".eslintrc", ".prettierrc") ||
-		hasAnySuffix(name, ".config.js", ".config.ts", ".config.mjs", ".config.cjs", ".config.mts") && !strings.Contains("/"+file, "/src/") ||
 		isData && (hasAnyPrefix(name, "tsconfig", "jsconfig", "docker-compose", "application.", "application-", "wrangler.", ".golangci", ".goreleaser") || strings.HasPrefix(file, ".github/workflows/"))
 }

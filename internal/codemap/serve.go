@@ -11,13 +11,12 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
-	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/lang"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/models"
-	"github.com/brainsyncd/brainsyncd/internal/codemap/resolve"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/routes"
 )
 
-// served is what running the sketches gave, and what it took.
+// served is what running the sketches of one family of languages gave, and what it took.
 type served struct {
 	Endpoints []Endpoint
 	Models    []Model
@@ -27,16 +26,30 @@ type served struct {
 	Sum       uint32
 }
 
+// tables stands among the families for the SQL statements of all of them.
+const tables = "tables"
+
+func (e *entry) takesPart(family string) bool {
+	if family == tables {
+		return e.facts.HasSchema
+	}
+	return e.language != nil && e.language.Family == family
+}
+
 // inputSum covers all that a run which read the same files depended on.
-func (b *builder) inputSum(s served) uint32 {
+func (b *builder) inputSum(family string, s served) uint32 {
 	var data []byte
-	for _, e := range b.entries {
-		data = strconv.AppendBool(append(append(data, e.path...), e.facts.Package...), e.facts.Active)
+	for i := range b.entries {
+		if e := &b.entries[i]; e.takesPart(family) || e.language == nil {
+			data = strconv.AppendBool(append(append(data, e.path...), e.facts.Package...), e.facts.Active)
+		}
 	}
 	for _, file := range s.Sketches {
 		if i, ok := b.index[file]; ok {
 			data = strconv.AppendUint(data, b.entries[i].facts.SketchSum, 36)
-			data = strconv.AppendInt(data, int64(len(exportedNames(&b.Files[i], func(Definition) bool { return true }))), 36)
+			for _, d := range b.Files[i].Definitions {
+				data = strconv.AppendBool(data, d.Exported)
+			}
 		}
 	}
 	sum := crc32.ChecksumIEEE(data)
@@ -46,23 +59,50 @@ func (b *builder) inputSum(s served) uint32 {
 	return sum
 }
 
-// serve finds the endpoints and models, unless nothing that they were found from has changed.
-func (b *builder) serve() (served, error) {
-	if last := b.cache.last.Served; last.Sum != 0 && last.Sum == b.inputSum(last) {
-		return last, nil
+// serve finds the endpoints and models. It takes a family at a time, and keeps
+// the last result of one where nothing that it came from has changed.
+func (b *builder) serve() (map[string]served, error) {
+	all := map[string]served{}
+	for _, family := range append(lang.Families(), tables) {
+		// Where an ORM defines the schema, SQL only repeats it.
+		if family == tables && len(b.Models) > 0 || !slices.ContainsFunc(b.entries, func(e entry) bool { return e.takesPart(family) }) {
+			continue
+		}
+		s, known := b.cache.last.Served[family]
+		if !known || s.Sum != b.inputSum(family, s) {
+			var err error
+			if s, err = b.run(family); err != nil {
+				return nil, err
+			}
+		}
+		all[family] = s
+		b.Endpoints, b.Models, b.Problems = append(b.Endpoints, s.Endpoints...), append(b.Models, s.Models...), append(b.Problems, s.Problems...)
 	}
-	source := &sketches{builder: b, Resolver: b.resolver, decoded: map[string][]*facts.Node{}}
+	slices.SortStableFunc(b.Models, func(a, b Model) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(b.Endpoints, func(a, b Endpoint) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), compareVerbs(a.Method, b.Method))
+	})
+	b.Endpoints = slices.CompactFunc(b.Endpoints, func(a, b Endpoint) bool { return a.Path == b.Path && a.Method == b.Method })
+	return all, nil
+}
+
+func (b *builder) run(family string) (s served, err error) {
+	source := &sketches{builder: b, Resolver: b.resolver, family: family, decoded: map[string][]*facts.Node{}}
 	var active []string
 	for _, e := range b.entries {
-		if e.facts.Active {
+		if e.takesPart(family) && (e.facts.Active || family == tables) {
 			active = append(active, e.path)
 		}
 	}
-	machine := flow.Run(source, active, routes.Kits(), b.triggers)
-	s := served{Models: models.Find(machine)}
-	s.Endpoints, s.Problems = endpoints(machine.Served())
+	if family == tables {
+		s.Models = models.Tables(active, source.Sketch)
+	} else {
+		machine := flow.Run(source, active, routes.Kits(), b.triggers)
+		s.Models = models.Find(machine)
+		s.Endpoints, s.Problems = endpoints(machine.Served())
+	}
 	s.Sketches, s.Settings = slices.Sorted(maps.Keys(source.decoded)), slices.Sorted(maps.Keys(b.configs))
-	s.Sum = b.inputSum(s)
+	s.Sum = b.inputSum(family, s)
 	return s, source.err
 }
 
@@ -94,62 +134,9 @@ func endpoints(all []flow.Served) (found []Endpoint, problems []Problem) {
 		e.Auth = strings.Join(guards, ", ")
 		found = append(found, e)
 	}
-	slices.SortStableFunc(found, func(a, b Endpoint) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), compareVerbs(a.Method, b.Method))
-	})
-	return slices.CompactFunc(found, func(a, b Endpoint) bool { return a.Path == b.Path && a.Method == b.Method }), problems
+	return found, problems
 }
 
 func compareVerbs(a, b string) int {
 	return cmp.Or(cmp.Compare(slices.Index(facts.Verbs, a), slices.Index(facts.Verbs, b)), cmp.Compare(a, b))
-}
-
-// sketches is the project as the flow machine sees it.
-type sketches struct {
-	*builder
-	*resolve.Resolver
-	decoded map[string][]*facts.Node
-	err     error
-}
-
-func (s *sketches) Sketch(file string) []*facts.Node {
-	statements, ok := s.decoded[file]
-	if !ok {
-		data, err := s.cache.sketch(file)
-		if err == nil && data != nil {
-			statements, err = facts.DecodeSketch(string(data))
-		}
-		s.decoded[file], s.err = statements, cmp.Or(s.err, err)
-	}
-	return statements
-}
-
-func (s *sketches) Family(file string) string { return s.entries[s.index[file]].language.Family }
-
-func (s *sketches) All() (files []string) {
-	for _, e := range s.entries {
-		if e.language != nil && e.standing == shipped {
-			files = append(files, e.path)
-		}
-	}
-	return files
-}
-
-func (s *sketches) Private(file, name string) bool {
-	return slices.ContainsFunc(s.Files[s.index[file]].Definitions, func(d Definition) bool { return d.Name == name && d.Parent == "" && !d.Exported })
-}
-
-func (s *sketches) Setting(file, key string) string {
-	return manifest.Setting(file, s.config(file), key)
-}
-
-// Requires reports whether the package in a folder depends on another.
-func (b *builder) Requires(dir, dependency string) bool {
-	if b.requires[[2]string{dir, dependency}] {
-		return true
-	}
-	// In some monorepos only the root has dependencies, and an app is known by its config.
-	prefix := strings.TrimPrefix(dir+"/", "./") + dependency + ".config."
-	i, _ := slices.BinarySearch(b.listed, prefix)
-	return i < len(b.listed) && strings.HasPrefix(b.listed[i], prefix)
 }

@@ -95,7 +95,7 @@ func (f *File) Encode(buffer []byte) []byte {
 	e := encoder(binary.AppendUvarint(buffer, f.SketchSum))
 	e.text(f.Purpose, f.Package, f.Problem)
 	e.number(f.Lines)
-	e.flags(f.Main, f.Skipped, f.Active)
+	e.flags(f.Main, f.Skipped, f.Active, f.HasSchema)
 	e.list(f.Uses)
 	e.number(len(f.Definitions))
 	for _, d := range f.Definitions {
@@ -116,7 +116,7 @@ func Decode(data string) (*File, error) {
 	d := &decoder{rest: data}
 	f := &File{SketchSum: d.number(), Purpose: d.text(), Package: d.text(), Problem: d.text(), Lines: int(d.number())}
 	flags := d.number()
-	f.Main, f.Skipped, f.Active = flags&1 != 0, flags&2 != 0, flags&4 != 0
+	f.Main, f.Skipped, f.Active, f.HasSchema = flags&1 != 0, flags&2 != 0, flags&4 != 0, flags&8 != 0
 	f.Uses = decodeList(d, d.text)
 	f.Definitions = decodeList(d, func() Definition {
 		return Definition{Name: d.text(), Kind: Kind(d.text()), Parent: d.text(), Signature: d.text(), Line: int(d.number()), Exported: d.number() != 0}

@@ -54,5 +54,6 @@ type File struct {
 	Skipped     bool     // generated or minified: not part of the map
 	Problem     string   // why the file could not be read, or not in full
 	Active      bool     // its sketch may declare routes or models
+	HasSchema   bool     // its sketch holds SQL statements
 	SketchSum   uint64   // a hash of the encoded sketch
 }

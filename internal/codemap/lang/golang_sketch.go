@@ -82,14 +82,14 @@ func (g goReader) fields(list *ast.FieldList) (fields []*node) {
 }
 
 func (g goReader) function(whole ast.Node, t *ast.FuncType, body *ast.BlockStmt) *node {
-	f := &node{Op: facts.Lambda, Line: g.line(whole), Args: g.fields(t.Params)}
+	f := &node{Op: facts.Lambda, Line: g.line(whole)}
 	if t.Results != nil && len(t.Results.List) > 0 {
 		f.Type = g.expression(t.Results.List[0].Type)
 	}
 	if body != nil {
 		f.Verbs = testedVerbs(g.text(body.Pos(), body.End()))
 		if g.keepsBody(g.positions.Offset(whole.Pos()), g.positions.Offset(whole.End()), len(body.List)) {
-			f.Body = g.statements(body.List...)
+			f.Args, f.Body = g.fields(t.Params), g.statements(body.List...)
 		}
 	}
 	return f

@@ -44,6 +44,14 @@ func For(file string) *Language {
 	return nil
 }
 
+// Families lists the families of languages.
+func Families() (families []string) {
+	for _, l := range languages {
+		families = append(families, l.Family)
+	}
+	return slices.Compact(families)
+}
+
 // Available reports whether this build can read the language.
 func (l *Language) Available() bool { return l.readTree == nil || syntax.Available }
 
@@ -69,7 +77,12 @@ func (l *Language) Extract(file, source string, shipped bool) (*facts.File, []*f
 	if l.inlineTests {
 		source, _, _ = strings.Cut(source, "\n#[cfg(test)]\nmod ")
 	}
-	return found, append(sketch, schemaStatements(source)...)
+	if l.Family == "python" && strings.Contains("/"+file, "/migrations/") { // long, and about models as they once were
+		sketch = nil
+	}
+	schema := schemaStatements(source)
+	found.HasSchema = len(schema) > 0
+	return found, append(sketch, schema...)
 }
 
 func (l *Language) readText(file, source string, shipped bool) (found *facts.File, sketch []*node) {

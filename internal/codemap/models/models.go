@@ -45,29 +45,21 @@ type orm struct {
 var orms = []*orm{&prisma, &drizzle, &typeORM, &sqlAlchemy, &django, &gorm, &jpa}
 
 // Triggers says which files may declare models.
-func Triggers() []flow.Trigger {
-	triggers := []flow.Trigger{sql.Trigger}
+func Triggers() (triggers []flow.Trigger) {
 	for _, o := range orms {
 		triggers = append(triggers, o.Trigger)
 	}
 	return triggers
 }
 
-// Find lists the models by name: the ORMs', or else the tables that SQL creates.
+// Find lists the models of every ORM.
 func Find(m *flow.Machine) (found []Model) {
-	read := func(o *orm) {
+	for _, o := range orms {
 		for _, model := range o.find(m) {
 			model.ORM = cmp.Or(model.ORM, o.name)
 			found = append(found, model)
 		}
 	}
-	for _, o := range orms {
-		read(o)
-	}
-	if len(found) == 0 {
-		read(&sql)
-	}
-	slices.SortStableFunc(found, func(a, b Model) int { return cmp.Compare(a.Name, b.Name) })
 	return found
 }
 

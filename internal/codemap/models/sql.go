@@ -8,23 +8,16 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
-	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
 )
 
-var sql = orm{
-	name:    "SQL",
-	Trigger: flow.Trigger{Matches: func(n *facts.Node) bool { return n.Op == facts.Schema }},
-	find:    findTables,
-}
-
-// findTables replays the statements of each database, in the order of their
+// Tables replays the statements of each database, in the order of their
 // files' numbers. A folder of migrations is taken for one database.
-func findTables(m *flow.Machine) (found []Model) {
+func Tables(files []string, sketch func(file string) []*facts.Node) (found []Model) {
 	databases := map[string][]string{}
-	for _, file := range m.Active {
+	for _, file := range files {
 		name := strings.ToLower(path.Base(file))
 		undoes := strings.HasSuffix(name, "down.sql") || strings.Contains(name, ".undo.") || strings.Contains(name, "rollback") || len(name) > 1 && name[0] == 'u' && isDigit(name[1])
-		if !undoes && slices.ContainsFunc(m.Sketch(file), func(n *facts.Node) bool { return n.Is(facts.Schema) }) {
+		if !undoes {
 			databases[databaseOf(file)] = append(databases[databaseOf(file)], file)
 		}
 	}
@@ -32,7 +25,7 @@ func findTables(m *flow.Machine) (found []Model) {
 		files, tables := databases[database], schema{}
 		slices.SortFunc(files, func(a, b string) int { return compareNumbered(undashed(a), undashed(b)) })
 		for _, file := range files {
-			for _, n := range m.Sketch(file) {
+			for _, n := range sketch(file) {
 				if n.Is(facts.Schema) {
 					tables.apply(n, file)
 				}
@@ -107,7 +100,7 @@ type schema map[string]*Model
 func (s schema) apply(n *facts.Node, file string) {
 	key := strings.ToLower(n.Text)
 	if n.Doc == "create" && s[key] == nil {
-		s[key] = &Model{Name: n.Text, Table: n.Text, File: file, Line: n.Line}
+		s[key] = &Model{Name: n.Text, Table: n.Text, ORM: "SQL", File: file, Line: n.Line}
 	}
 	table := s[key]
 	if table == nil {
