@@ -22,7 +22,7 @@ import (
 
 const (
 	// Deadline leaves room for the process to start and end within 100 ms.
-	Deadline = 75 * time.Millisecond
+	Deadline = 60 * time.Millisecond
 	// patience is the part of it that the daemon gets.
 	patience = 30 * time.Millisecond
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/valyala/fastjson"
@@ -14,8 +13,12 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
 
-// maxInput is above the largest result that an agent passes on, an image.
-const maxInput = 16 << 20
+const (
+	usualInput = 32 << 10
+	// maxInput is what can be read in time. Agents cut a command's output far
+	// below it; only an image comes near.
+	maxInput = 4 << 20
+)
 
 // input is what an agent sends.
 type input struct {
@@ -29,9 +32,11 @@ type input struct {
 
 // readInput returns as soon as it has one object, whether or not r ends there.
 func readInput(r io.Reader) (input, error) {
-	data := make([]byte, 0, 4<<10)
-	for len(data) <= maxInput {
-		data = slices.Grow(data, min(len(data), 1<<20))
+	data := make([]byte, 0, usualInput)
+	for len(data) < maxInput {
+		if len(data) == cap(data) {
+			data = append(make([]byte, 0, maxInput), data...)
+		}
 		n, err := r.Read(data[len(data):cap(data)])
 		data = data[:len(data)+n]
 		if bytes.HasSuffix(bytes.TrimRight(data[len(data)-n:], " \t\r\n"), []byte("}")) {

@@ -17,7 +17,7 @@ func TestInputIsReadHoweverItArrives(t *testing.T) {
 	for name, r := range map[string]io.Reader{
 		"byte by byte": iotest.OneByteReader(strings.NewReader(sample)),
 		"BOM and CRLF": strings.NewReader("\ufeff" + sample + "\r\n"),
-		"large":        strings.NewReader(`{"image":"` + strings.Repeat("A", 8<<20) + `",` + sample[1:]),
+		"large":        strings.NewReader(`{"image":"` + strings.Repeat("A", 3<<20) + `",` + sample[1:]),
 		"never closed": neverClosed,
 	} {
 		if in, err := readInput(r); err != nil || in.event != toolUse || in.run.Command != "echo }" {

@@ -68,7 +68,7 @@ func (w *world) mishaps() map[string]func(*exec.Cmd) {
 	}
 	inputs := testenv.Dir(w)
 	testenv.Write(w, inputs, map[string]string{
-		"broken": `{"cwd":`, "deep": strings.Repeat(`{"a":`, 1e6) + "}", "huge": `{"a":"` + strings.Repeat("}", 40<<20) + `"}`,
+		"broken": `{"cwd":`, "deep": strings.Repeat(`{"a":`, 5e5) + "}", "huge": `{"a":"` + strings.Repeat("}", 40<<20) + `"}`,
 	})
 	return map[string]func(*exec.Cmd){
 		"empty stdin":    file(os.DevNull),
