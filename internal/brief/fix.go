@@ -21,6 +21,6 @@ func (f Fix) Here() string { return lesson(f.Fix, "this project", cmp.Or(f.Local
 func (f Fix) Elsewhere() string { return lesson(f.Fix, "another of the user's projects", f.Advice) }
 
 func lesson(f finding.Fix, where, advice string) string {
-	return Mark(fmt.Sprintf("%s has come up before in %s. What cured it (%s): %s",
+	return Mark(fmt.Sprintf("%s has come up before in %s. What worked then (%s): %s",
 		markdown.Code(f.Signature), where, markdown.Count(f.Times, "time"), clip(advice, 100)))
 }
