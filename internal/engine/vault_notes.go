@@ -2,6 +2,9 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,6 +13,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/vault/capture"
 	"github.com/brainsyncd/brainsyncd/internal/vault/library"
 	"github.com/brainsyncd/brainsyncd/internal/vault/review"
+	"github.com/brainsyncd/brainsyncd/internal/version"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
@@ -116,8 +120,26 @@ func (j *job) briefNotes(d *digest.Digest) []library.Match {
 	if task == "" && len(d.Next) > 0 {
 		task = d.Next[0].Text
 	}
-	approved, _ := library.Approved(root) // `vault status` tells of a note that cannot be read
-	return approved.Fill(approved.Relevant(task))
+	// Every sync and many passes come here, and reading the notes would be most of their work.
+	matches, err := cached(j, "brief/vault", stampOf(version.String(), root, task, string(approvedVersions(root))), func() ([]library.Match, error) {
+		approved, _ := library.Approved(root) // `vault status` tells of a note that cannot be read
+		return approved.Fill(approved.Relevant(task)), nil
+	})
+	j.warn(err)
+	return matches
+}
+
+// approvedVersions changes whenever a note in Tier 2 does.
+func approvedVersions(root string) (versions []byte) {
+	for _, folder := range []string{vault.Decisions, vault.Learnings} {
+		files, _ := vault.Files(root, folder) // what cannot be listed cannot be read either
+		for _, file := range files {
+			if info, err := os.Stat(filepath.Join(root, file)); err == nil {
+				versions = fmt.Appendln(versions, file, info.Size(), info.ModTime().UnixNano())
+			}
+		}
+	}
+	return versions
 }
 
 // refreshBriefs has new notes in Tier 2 reach each project's next session. The

@@ -253,3 +253,19 @@ func TestEachListedEventHasAnEffect(t *testing.T) {
 		}
 	}
 }
+
+func TestTheVaultsNotesFollowTheVaultAndSkipAPrivateProject(t *testing.T) {
+	w := newWorld(t)
+	vault := testenv.Dir(t)
+	testenv.Write(t, filepath.Dir(w.paths.Config), map[string]string{"config.toml": fmt.Sprintf("second_brain_path = %q\n", vault)})
+	testenv.Write(t, vault, map[string]string{"_decisions/exports.md": "# Export as CSV\n"})
+	dir := w.add(w.repo(nil), "tidepool", false)
+	w.says(w.send(dir, "SessionStart"), "Export as CSV (_decisions/exports.md)", vault)
+
+	testenv.Write(t, vault, map[string]string{"_decisions/exports.md": "# Export as Parquet\n"})
+	do(w, dir, engine.Sync, engine.SyncRequest{})
+	w.says(w.send(dir, "SessionStart"), "Export as Parquet")
+
+	w.add(dir, "tidepool", true)
+	w.says(w.send(dir, "SessionStart"), "!Export", "!"+vault)
+}
