@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/checkpoint"
 )
 
 // The most tokens that each kind of text may take.
@@ -63,7 +65,7 @@ func (b Brief) Opening(m Moment) string {
 func (b Brief) Anchor(m Moment, paused time.Time) string {
 	head := m.clock()
 	if !paused.IsZero() {
-		head += fmt.Sprintf(" This session was last active %s ago, on %s.", span(m.Now.Sub(paused)), paused.In(m.Now.Location()).Format(minute))
+		head += fmt.Sprintf(" This session was last active %s ago, on %s.", checkpoint.Interval(m.Now.Sub(paused)), paused.In(m.Now.Location()).Format(minute))
 	}
 	// Another session's task would lead this one astray.
 	lines := slices.DeleteFunc(b.linesFor(m), func(l Line) bool { return !l.State || l.Session != "" && l.Session != m.Session })
@@ -88,17 +90,6 @@ func (m Moment) age() string {
 		return ""
 	}
 	return " The rest is as of " + m.Saved.In(m.Now.Location()).Format(minute) + "; the daemon is not answering."
-}
-
-func span(d time.Duration) string {
-	switch {
-	case d < 2*time.Hour:
-		return fmt.Sprintf("%.0f minutes", d.Minutes())
-	case d < 48*time.Hour:
-		return fmt.Sprintf("%.0f hours", d.Hours())
-	default:
-		return fmt.Sprintf("%.0f days", d.Hours()/24)
-	}
 }
 
 // fit keeps the lines of the lowest ranks that the budget has room for, in their order.

@@ -180,8 +180,8 @@ func (r *Report) judge(ctx context.Context, h history) error {
 	return err
 }
 
-// interval is rounded as people say it.
-func interval(d time.Duration) string {
+// Interval is rounded as people say it.
+func Interval(d time.Duration) string {
 	switch {
 	case d < time.Minute:
 		return "under a minute"

@@ -78,7 +78,7 @@ func (h history) read(ctx context.Context, r *Report) error {
 				why = h.classify(ctx, c)
 			}
 			if why == "" {
-				r.LastCommit, r.Interval = &c, interval(r.Now.Sub(c.Time))
+				r.LastCommit, r.Interval = &c, Interval(r.Now.Sub(c.Time))
 				return ctx.Err()
 			}
 			r.passOver(c, why)

@@ -105,7 +105,7 @@ func (j *job) freshBrief() (brief.Brief, error) {
 
 // saveBrief ends a sync, from what that has derived.
 func (s *syncing) saveBrief() error {
-	b, err := s.briefOf(&s.SyncResult.Digest, s.findings)
+	b, err := s.briefOf(&s.Digest, s.findings)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func BenchmarkHook(b *testing.B) {
 		}
 	}
 	w := newWorld(b)
-	dir := w.learned("tidepool", false)
+	dir := w.learned(false)
 	w.fill(1e6)
 	for i := range 20 {
 		w.add(w.repo(nil), fmt.Sprint("other", i), false)

@@ -66,8 +66,8 @@ func (w *world) note(dir string, kind notes.Kind, text string) {
 func (w *world) startDaemon() {
 	testenv.Write(w, filepath.Dir(w.paths.Config), map[string]string{"config.toml": `quiet = "1h"` + "\n"})
 	ctx, stop := context.WithCancel(context.Background())
-	stopped := make(chan error)
-	go func() { stopped <- daemon.Run(ctx, daemon.Options{Paths: w.paths}) }()
+	stopped := make(chan struct{})
+	go func() { _ = daemon.Run(ctx, daemon.Options{Paths: w.paths}); close(stopped) }()
 	w.Cleanup(func() { stop(); <-stopped })
 	testenv.Eventually(w, "the daemon", func() bool {
 		_, err := rpc.AskDaemon(ctx, w.paths, engine.Ping, engine.Call{}, engine.None{})

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"strings"
 
 	"github.com/valyala/fastjson"
 
 	"github.com/brainsyncd/brainsyncd/internal/source/outcome"
+	"github.com/brainsyncd/brainsyncd/internal/source/transcript/claude"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/gemini"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
@@ -73,11 +73,7 @@ func runOf(object *fastjson.Value) *outcome.Run {
 	case tool != "Bash" || object.GetBool("is_interrupt") || response.GetBool("interrupted"):
 		return nil
 	case response == nil: // Claude Code's failure
-		run.Exit, run.Output = 1, session.String(object, "error")
-		if rest, ok := strings.CutPrefix(run.Output, "Exit code "); ok {
-			status, output, _ := strings.Cut(rest, "\n")
-			run.Exit, run.Output = max(outcome.ParseExit(status), 1), output
-		}
+		run.Exit, run.Output = claude.Failure(session.String(object, "error"))
 	case response.Type() == fastjson.TypeString:
 		// Codex gives no status. A command whose own output is the very
 		// message of a known failure is taken to have failed.

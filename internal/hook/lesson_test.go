@@ -12,11 +12,11 @@ const (
 )
 
 // learned makes a project in which a failure was once cured.
-func (w *world) learned(name string, private bool) string {
+func (w *world) learned(private bool) string {
 	dir := w.repo(nil)
-	w.session(w.paths.Claude, dir, name, time.Now().Add(-time.Hour), "run the tests for acme",
+	w.session(w.paths.Claude, dir, "past", time.Now().Add(-time.Hour), "run the tests for acme",
 		step{"npm test", complaint}, step{"STATION_DB=data/acme.db npm test", ""})
-	return w.add(dir, name, private)
+	return w.add(dir, "tidepool", private)
 }
 
 func (w *world) fail(dir string, members ...string) string {
@@ -26,7 +26,7 @@ func (w *world) fail(dir string, members ...string) string {
 
 func TestEachAgentsResultIsRead(t *testing.T) {
 	w := newWorld(t)
-	dir := w.learned("tidepool", false)
+	dir := w.learned(false)
 	for name, c := range map[string]struct {
 		event, members, output string
 		taught                 bool
@@ -60,7 +60,7 @@ func TestEachAgentsResultIsRead(t *testing.T) {
 
 func TestAFixIsGivenOnceToEachContext(t *testing.T) {
 	w := newWorld(t)
-	dir := w.learned("tidepool", false)
+	dir := w.learned(false)
 	w.says(w.fail(dir), "in this project", "Set `STATION_DB=data/acme.db`.")
 	w.silent(w.fail(dir))
 	w.send(dir, "SessionStart", `"source":"resume"`)
@@ -72,7 +72,7 @@ func TestAFixIsGivenOnceToEachContext(t *testing.T) {
 
 func TestOnlyTheGeneralFixTravelsAndNeverToOrFromAPrivateProject(t *testing.T) {
 	w := newWorld(t)
-	source := w.learned("tidepool", true)
+	source := w.learned(true)
 	open, private := w.add(w.repo(nil), "open", false), w.add(w.repo(nil), "private", true)
 	w.silent(w.fail(open))
 	w.says(w.fail(source, `"session_id":"own"`), "data/acme.db")

@@ -121,6 +121,25 @@ func TestAFrozenDaemonDoesNotKeepTheBriefBack(t *testing.T) {
 	}
 }
 
+func TestADaemonInMidUpgradeCountsAsAbsent(t *testing.T) {
+	w := newWorld(t)
+	dir := w.add(w.repo(map[string]string{"TODO.md": "- [ ] Ship the guide\n"}), "tidepool", false)
+	listener, err := rpc.Listen(w.paths.Socket())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	for _, reply := range []string{"", "{}\n", `{"done":true,"error":{"message":"another version"}}`, `{"done":true,"result":7}`, "HTTP/1.1 400"} {
+		go func() {
+			if conn, err := listener.Accept(); err == nil {
+				_, _ = conn.Write([]byte(reply))
+				_ = conn.Close()
+			}
+		}()
+		w.says(w.send(dir, "SessionStart"), "Ship the guide", "not answering")
+	}
+}
+
 func TestADamagedBriefStillLeavesTheTime(t *testing.T) {
 	w := newWorld(t)
 	dir := w.add(w.repo(nil), "tidepool", false)

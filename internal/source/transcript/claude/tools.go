@@ -100,18 +100,23 @@ func failed(s *session.Session, c *session.Call, text string, denied bool) {
 		strings.Contains(text[:min(len(text), 100)], "\n[Request interrupted"):
 		s.End(c, event.Cancelled, "")
 	case c.Event.Kind == event.Command:
-		exit := 1
-		if rest, ok := strings.CutPrefix(text, "Exit code "); ok {
-			var status string
-			status, text, _ = strings.Cut(rest, "\n")
-			exit = max(outcome.ParseExit(status), 1)
-		}
-		s.Ran(c, exit, text)
+		exit, output := Failure(text)
+		s.Ran(c, exit, output)
 	case outcome.StartsWith(text, "File does not exist", "Path does not exist", "Directory does not exist"):
 		s.Missed(c, session.Between(text, "Did you mean ", "?"))
 	default:
 		s.End(c, event.Failed, "")
 	}
+}
+
+// Failure splits the error of a command into its status and its output.
+func Failure(text string) (exit int, output string) {
+	rest, ok := strings.CutPrefix(text, "Exit code ")
+	if !ok {
+		return 1, text
+	}
+	status, output, _ := strings.Cut(rest, "\n")
+	return max(outcome.ParseExit(status), 1), output
 }
 
 // polled takes in a look at a command in the background.
