@@ -74,10 +74,8 @@ func runOf(object *fastjson.Value) *outcome.Run {
 		return nil
 	case response == nil: // Claude Code's failure
 		run.Exit, run.Output = claude.Failure(session.String(object, "error"))
-	case response.Type() == fastjson.TypeString:
-		// Codex gives no status. A command whose own output is the very
-		// message of a known failure is taken to have failed.
-		run.Exit, run.Output = 1, session.String(response)
+	case response.Type() == fastjson.TypeString: // Codex, which gives no status
+		run.Exit, run.Output = outcome.NoExit, session.String(response)
 	default: // Claude Code's success, or a failure behind a pipe
 		run.Output = session.String(response, "stdout") + "\n" + session.String(response, "stderr")
 	}

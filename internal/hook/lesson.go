@@ -2,6 +2,7 @@ package hook
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/brief"
 	"github.com/brainsyncd/brainsyncd/internal/engine"
@@ -20,6 +21,10 @@ func (c *call) lessons() []lesson {
 	}
 	run := *c.run
 	run.Root = c.at.Place
+	// Where the status is unknown or hidden, the very message of a known failure is proof enough.
+	if run.Exit == outcome.NoExit || run.Exit == 0 && strings.Contains(strings.ReplaceAll(run.Command, "||", ""), "|") {
+		run.Exit = 1
+	}
 	signatures := signature.All(outcome.Judge(run).Errors)
 	if len(signatures) == 0 {
 		return nil

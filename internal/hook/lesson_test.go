@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	complaint = "Error: environment variable STATION_DB is not set"
+	complaint = "STATION_DB is required"
 	command   = `"tool_input":{"command":"npm test"}`
 )
 
@@ -35,7 +35,7 @@ func TestEachAgentsResultIsRead(t *testing.T) {
 		"claude, interrupted": {"PostToolUseFailure", `"tool_name":"Bash",` + command + `,"error":%q,"is_interrupt":true`, complaint, false},
 		"claude, piped": {
 			"PostToolUse", `"tool_name":"Bash","tool_input":{"command":"npm test 2>&1 | tail"},"tool_response":{"stdout":%q,"stderr":""}`,
-			complaint + "\nnpm error Lifecycle script `test` failed with error:\nnpm error code 1", true,
+			complaint, true,
 		},
 		"claude, passed":  {"PostToolUse", `"tool_name":"Bash",` + command + `,"tool_response":{"stdout":%q,"stderr":""}`, complaint, false},
 		"claude, shown":   {"PostToolUse", `"tool_name":"Bash","tool_input":{"command":"cat log | tail"},"tool_response":{"stdout":%q}`, complaint, false},
