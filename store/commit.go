@@ -21,6 +21,11 @@ var (
 	timesBucket = []byte("times") // one index for each kind
 )
 
+const (
+	cursorsTable = "cursors"
+	maxSerial    = math.MaxUint32 - 1
+)
+
 // appendFill packs pages whose keys mostly arrive in order.
 const appendFill = 0.95
 
@@ -28,12 +33,18 @@ const appendFill = 0.95
 func (s *Store) Cursor(key string) ([]byte, error) { return s.Cursors().Get(key) }
 
 // Cursors is the table of how far each source has been read.
-func (s *Store) Cursors() Table { return s.Table("cursors") }
+func (s *Store) Cursors() Table { return s.Table(cursorsTable) }
 
 // Commit implements event.Sink. A batch with nothing new writes nothing.
 func (s *Store) Commit(batch event.Batch) error {
 	arrivals := make(map[string][]arrival, len(batch.Events))
+	var users []recent
 	for project, events := range batch.Events {
+		for i := range events {
+			if events[i].Source == event.User {
+				users = append(users, recent{Project: project, Event: &events[i]})
+			}
+		}
 		var err error
 		if arrivals[project], err = arrivalsOf(events); err != nil {
 			return err
@@ -60,7 +71,7 @@ func (s *Store) Commit(batch event.Batch) error {
 			edit(project, func(p *projectTx) error { return p.admit(arrivals) })
 		}
 		return unchangedUnless(changed, err)
-	})
+	}, users...)
 }
 
 // arrival is an event on its way into the store.
@@ -174,7 +185,7 @@ func (p *projectTx) admit(arrivals []arrival) error {
 
 func (p *projectTx) apply() error {
 	last := p.log.bucket.Sequence()
-	if last+uint64(len(p.fresh)) >= math.MaxUint32 {
+	if last+uint64(len(p.fresh)) > maxSerial {
 		return errors.New("the project has had four billion events; export it and import it into a new store")
 	}
 	// Events of a kind are read together, so they are stored together.

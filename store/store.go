@@ -1,5 +1,5 @@
 // Package store keeps the trace, and the tables that go with it, in one bbolt
-// file. docs/architecture.md describes the layout.
+// file, with a backup beside it. docs/architecture.md describes the layout.
 package store
 
 import (
@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strconv"
 	"sync"
+	"sync/atomic"
+	"syscall"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
@@ -24,7 +25,7 @@ const growthStep = 64 << 10
 var (
 	// ErrBusy means that another process has the store open.
 	ErrBusy = errors.New("the store is in use by another process")
-	// ErrDamaged means that the file's bytes are not those that were written.
+	// ErrDamaged means that the file's bytes are not those that were written. See Store.Repair.
 	ErrDamaged = errors.New("the store is damaged")
 )
 
@@ -37,21 +38,51 @@ var (
 
 // Store is an open trace file. It is safe for concurrent use.
 type Store struct {
-	db   *bolt.DB
-	path string
+	path     string
+	backedUp bool // false for a scratch store, and for one that is being built or salvaged
+
+	swapping sync.RWMutex // held to put another file in place; transactions share it
+	db       *bolt.DB     // nil if the file was too damaged to open
+	found    os.FileInfo  // the file that Open saw
+	broken   atomic.Bool  // damage has been seen
+	written  atomic.Bool  // since it was opened or backed up
+
+	beginning sync.Mutex
+	wedged    atomic.Bool // see transact
 
 	committing sync.Mutex // held by whoever commits the queue
 	queueMu    sync.Mutex
 	queue      []*write
 }
 
-// Open opens the store at path, creating it if need be. It does not wait:
-// while another process has the file, the error is ErrBusy.
+// Open opens the store at path, creating it if need be and repairing it if it
+// is damaged. It does not wait: while another process has the file, the error
+// is ErrBusy.
 func Open(path string) (*Store, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	return open(path, false)
+	s := &Store{path: path, backedUp: true}
+	s.found, _ = os.Stat(path)
+	if !s.emptied() {
+		if err := s.open(bolt.Options{}); !errors.Is(err, ErrDamaged) {
+			return s, err
+		}
+	}
+	s.broken.Store(true)
+	if _, err := s.Repair(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// emptied reports whether the file was cut to nothing, which bbolt would take for a new store.
+func (s *Store) emptied() bool {
+	if s.found == nil || s.found.Size() > 0 {
+		return false
+	}
+	_, err := os.Stat(s.backupPath())
+	return err == nil
 }
 
 // OpenScratch opens an empty store that leaves nothing behind, even if the
@@ -63,38 +94,61 @@ func OpenScratch() (*Store, error) {
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	return open(file.Name(), true)
+	s := &Store{path: file.Name()}
+	return s, s.open(bolt.Options{NoSync: true, NoGrowSync: true})
 }
 
-func open(path string, scratch bool) (*Store, error) {
-	s := &Store{path: path}
+// open sets s.db. After ErrDamaged that may still be open, for what can be salvaged.
+func (s *Store) open(options bolt.Options) error {
 	var file *os.File
+	options.Timeout, options.NoStatistics = 1, true
+	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
+		file, err = os.OpenFile(name, flag, mode)
+		return file, err
+	}
 	err := s.guard(func() (err error) {
-		s.db, err = bolt.Open(path, 0o600, &bolt.Options{
-			Timeout: 1, NoSync: scratch, NoGrowSync: scratch, NoStatistics: true,
-			OpenFile: func(name string, flag int, mode os.FileMode) (*os.File, error) {
-				file, err = os.OpenFile(name, flag, mode)
-				return file, err
-			},
-		})
+		s.db, err = bolt.Open(s.path, 0o600, &options)
 		return err
 	})
+	_, system := errors.AsType[*os.PathError](err)
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
-		return nil, ErrBusy
-	case errors.Is(err, bolterrors.ErrInvalid), errors.Is(err, bolterrors.ErrChecksum), errors.Is(err, bolterrors.ErrVersionMismatch):
-		return nil, s.damaged(err)
+		return ErrBusy
 	case errors.Is(err, ErrDamaged):
-		_ = file.Close() // bbolt panicked with the file open
-		return nil, err
+		release(file) // bbolt panicked with the file locked
+		return err
+	case errors.Is(err, bolterrors.ErrInvalid), errors.Is(err, bolterrors.ErrChecksum), errors.Is(err, bolterrors.ErrVersionMismatch),
+		err != nil && !system && tooShort(s.path):
+		return s.damaged(err)
 	case err != nil:
-		return nil, fmt.Errorf("open %s: %w", path, err)
+		return fmt.Errorf("open %s: %w", s.path, err)
+	case !isAt(file, s.path):
+		// Its last holder put another file in its place just as we opened it.
+		return errors.Join(ErrBusy, s.Close())
 	}
 	s.db.AllocSize = growthStep
-	if err := s.checkFormat(); err != nil {
-		return nil, errors.Join(err, s.Close())
+	if err = s.checkFormat(); err != nil && !errors.Is(err, ErrDamaged) {
+		return errors.Join(err, s.Close())
 	}
-	return s, nil
+	return err
+}
+
+// release unlocks explicitly, because a mapping keeps a closed file's lock alive.
+func release(file *os.File) {
+	_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN)
+	_ = file.Close()
+}
+
+// tooShort reports whether a file lacks some of the four pages that every store starts with.
+func tooShort(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() < int64(4*os.Getpagesize())
+}
+
+func isAt(file *os.File, path string) bool {
+	opened, err := file.Stat()
+	current, pathErr := os.Stat(path)
+	return err == nil && pathErr == nil && os.SameFile(opened, current)
 }
 
 func (s *Store) checkFormat() error {
@@ -127,26 +181,16 @@ func (s *Store) checkFormat() error {
 }
 
 // Close releases the file.
-func (s *Store) Close() error { return s.db.Close() }
-
-func (s *Store) damaged(cause any) error {
-	return fmt.Errorf("%w: %s: %v", ErrDamaged, s.path, cause)
-}
-
-// guard turns the panics and memory faults by which bbolt reports a truncated
-// or zeroed page into ErrDamaged. No caller's code runs inside it.
-func (s *Store) guard(use func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = s.damaged(cause)
-		}
-	}()
-	return use()
-}
-
-func (s *Store) view(read func(*bolt.Tx) error) error {
-	return s.guard(func() error { return s.db.View(read) })
+func (s *Store) Close() error {
+	switch db := s.db; {
+	case db == nil:
+		return nil
+	case s.broken.Load():
+		go db.Close() // a panic in a write may have left bbolt's own lock held for ever
+		return nil
+	default:
+		return db.Close()
+	}
 }
 
 // bucket walks down from the root, and returns nil if a name is missing.

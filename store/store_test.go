@@ -221,37 +221,6 @@ func TestNewerFormatIsRefusedByName(t *testing.T) {
 	}
 }
 
-func TestDamageIsAnError(t *testing.T) {
-	for name, damage := range map[string]func([]byte) []byte{
-		"flipped bit": func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("number 77"), []byte("number 76")) },
-		"truncated":   func(b []byte) []byte { return b[:6*os.Getpagesize()] },
-		"zeroed":      func(b []byte) []byte { clear(b[2*os.Getpagesize():]); return b },
-		"overwritten": func(b []byte) []byte { return bytes.Repeat([]byte("x"), len(b)) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := openTemp(t)
-			var events []event.Event
-			for n := range 3000 {
-				events = append(events, numbered(n))
-			}
-			add(s, events...)
-			must(0, s.Close())
-			must(0, os.WriteFile(s.path, damage(must(os.ReadFile(s.path))), 0o600))
-			reopened, err := Open(s.path)
-			if err == nil {
-				defer reopened.Close()
-				if err := reopened.Verify(); !errors.Is(err, ErrDamaged) {
-					t.Errorf("Verify gave %v", err)
-				}
-				_, err = event.Collect(reopened.Trace("p"), event.Query{}, 0)
-			}
-			if !errors.Is(err, ErrDamaged) {
-				t.Errorf("got %v", err)
-			}
-		})
-	}
-}
-
 func TestAcknowledgedEventsSurviveKill(t *testing.T) {
 	if path := os.Getenv("STORE_TO_FILL"); path != "" {
 		s := must(Open(path))

@@ -105,7 +105,24 @@ func (t Table) Keys(prefix string) (keys []string, err error) {
 // Write applies all changes or none, durably. A nil value deletes its key.
 // Changes that are already in place cost no write.
 func (t Table) Write(changes map[string][]byte) error {
-	return t.store.update(func(tx *bolt.Tx) error { return unchangedUnless(t.write(tx, changes)) })
+	var backUp []recent
+	if string(t.name) == Decisions {
+		backUp = []recent{{Decisions: changes}}
+	}
+	return t.store.update(func(tx *bolt.Tx) error { return unchangedUnless(t.write(tx, changes)) }, backUp...)
+}
+
+// Delete removes the keys that start with prefix.
+func (t Table) Delete(prefix string) error {
+	gone := map[string][]byte{}
+	err := t.Each(prefix, func(key string, _ []byte) bool {
+		gone[key] = nil
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	return t.Write(gone)
 }
 
 func (t Table) write(tx *bolt.Tx, changes map[string][]byte) (changed bool, err error) {

@@ -114,7 +114,7 @@ func (t Trace) LastSerial() (serial uint64, err error) {
 // After visits the events whose serial is above the given one, in serial
 // order, until visit returns false. The Event is reused between calls.
 func (t Trace) After(serial uint64, visit func(serial uint64, e *event.Event) bool) error {
-	last := uint32(min(serial, math.MaxUint32-1))
+	last := uint32(min(serial, maxSerial))
 	return t.read(func(_ *bolt.Bucket, log *eventLog, portion []record) ([]record, error) {
 		for len(portion) < cap(portion) {
 			found, err := log.ceiling(last + 1)

@@ -12,14 +12,17 @@ import (
 var errUnchanged = errors.New("unchanged")
 
 type write struct {
-	apply func(*bolt.Tx) error
-	err   error
+	apply  func(*bolt.Tx) error
+	recent []recent // for the backup, if it changes anything
+
+	changed bool
+	err     error
 }
 
 // update applies one write and returns once it is on disk. Writes that arrive
 // during a commit share the next one, and so its fsync. apply may run twice.
-func (s *Store) update(apply func(*bolt.Tx) error) error {
-	mine := &write{apply: apply}
+func (s *Store) update(apply func(*bolt.Tx) error, backUp ...recent) error {
+	mine := &write{apply: apply, recent: backUp}
 	s.queueMu.Lock()
 	s.queue = append(s.queue, mine)
 	s.queueMu.Unlock()
@@ -44,24 +47,36 @@ func (s *Store) update(apply func(*bolt.Tx) error) error {
 }
 
 func (s *Store) commit(group []*write) error {
-	return s.guard(func() error {
-		err := s.db.Update(func(tx *bolt.Tx) error {
-			result := errUnchanged
-			for _, w := range group {
-				switch err := w.apply(tx); {
-				case err == nil:
-					result = nil
-				case !errors.Is(err, errUnchanged):
-					return err
-				}
+	if s.broken.Load() {
+		return s.damaged("it takes no more writes until it is repaired")
+	}
+	err := s.transact(true, func(tx *bolt.Tx) error {
+		result := errUnchanged
+		for _, w := range group {
+			err := w.apply(tx)
+			if w.changed = err == nil; w.changed {
+				result = nil
+			} else if !errors.Is(err, errUnchanged) {
+				return err
 			}
-			return result
-		})
-		if err == nil || errors.Is(err, errUnchanged) {
-			return nil
 		}
-		return fmt.Errorf("write %s: %w", s.path, err)
+		return result
 	})
+	switch {
+	case errors.Is(err, errUnchanged):
+		return nil
+	case errors.Is(err, ErrDamaged):
+		return err
+	case err != nil:
+		return fmt.Errorf("write %s: %w", s.path, err)
+	}
+	s.written.Store(true)
+	for _, w := range group {
+		if w.changed {
+			s.keepRecent(w.recent)
+		}
+	}
+	return nil
 }
 
 // unchangedUnless is the result of a write that did or did not change something.
