@@ -89,23 +89,3 @@ func (a *app) printAdded(added engine.AddResult) {
 		a.printf("The daemon is not running. Run `brainsyncd install` to keep this current.\n")
 	}
 }
-
-func (a *app) removeCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "remove [PROJECT]",
-		Short:   "Stop watching a project; its history and files stay",
-		Example: "  brainsyncd remove\n  brainsyncd remove api",
-		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return answer(cmd, a, engine.Remove, engine.RemoveRequest{Project: strings.Join(args, "")}, func(removed engine.RemoveResult) {
-				verb := "Removed"
-				if a.call.DryRun {
-					verb = "Would remove"
-				}
-				a.printf("%s %s (%s). Its history and files stay.\n", verb, removed.Project.Name, a.fromHome(removed.Project.Root))
-			})
-		},
-	}
-	a.dryRunFlag(cmd)
-	return cmd
-}

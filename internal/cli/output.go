@@ -136,3 +136,11 @@ func (p *progress) clear() {
 		fmt.Fprint(os.Stderr, "\r\x1b[K")
 	}
 }
+
+// did starts a sentence about what was done or, in a dry run, would be.
+func (a *app) did(past, infinitive string) string {
+	if a.call.DryRun {
+		return "Would " + infinitive
+	}
+	return past
+}

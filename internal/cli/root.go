@@ -120,6 +120,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.logCommand(),
 		a.searchCommand(),
 		a.exportCommand(),
+		a.importCommand(),
+		a.forgetCommand(),
 	)
 	return root
 }

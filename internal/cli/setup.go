@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/brainsyncd/brainsyncd/deploy"
 	"github.com/brainsyncd/brainsyncd/internal/engine"
@@ -101,8 +99,10 @@ func (a *app) setUp(cmd *cobra.Command, request setup.Request, yes bool) error {
 	}
 	if changes := (writer.Report{Results: result.Writes}).Changed(); len(changes) > 0 && !a.json {
 		a.printSettingsDiff(changes)
-		if !yes && term.IsTerminal(int(os.Stdin.Fd())) && !a.confirmSetup(len(changes)) {
-			return errors.New("nothing was changed")
+		if !yes && interactive() {
+			if err := a.confirm("Change " + markdown.Count(len(changes), "file") + "?"); err != nil {
+				return err
+			}
 		}
 	}
 	if !request.Remove {
@@ -133,13 +133,6 @@ func (a *app) printSettingsDiff(changes []writer.Result) {
 		a.printf("Skills: %s (--dry-run shows their text)\n", strings.Join(skills, " "))
 	}
 	a.printf("\n")
-}
-
-func (a *app) confirmSetup(files int) bool {
-	_ = a.flush() // Main reports a failure
-	fmt.Fprintf(os.Stderr, "Change %s? [y/N] ", markdown.Count(files, "file"))
-	reply, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(reply)))
 }
 
 func (a *app) printSetupWrites(result engine.SetupResult) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/project"
@@ -107,10 +106,10 @@ func (r AddRequest) applyTo(p project.Project, registered project.Set) (project.
 	if r.Private != nil {
 		p.Private = *r.Private
 	}
-	if strings.ContainsFunc(r.Name, unicode.IsControl) || strings.Contains(r.Name, "/") {
-		return p, Usagef("a project's name is one line with no slash")
-	}
 	p.Name = cmp.Or(strings.TrimSpace(r.Name), p.Name)
+	if err := project.CheckName(p.Name); err != nil {
+		return p, Usagef("%v; choose one with --name", err)
+	}
 	other, taken := registered.ByName(p.Name)
 	switch {
 	case !taken || other.Root == p.Root || other.ID == p.ID:

@@ -19,9 +19,9 @@ const (
 	// decisionsTable holds what the user decided (dismissals, approvals). It is
 	// backed up and exported. Keys start with the project's id and a slash, or
 	// with "vault/".
-	decisionsTable = "decisions"
+	decisionsTable = store.Decisions
 	// cacheTable holds what can be derived again. Keys start likewise.
-	cacheTable  = "cache"
+	cacheTable  = store.Cache
 	writerTable = "writer"
 	faultsTable = "faults"
 )
@@ -82,7 +82,12 @@ func Open(options Options) (*Engine, error) {
 }
 
 // Close releases the store.
-func (e *Engine) Close() error { return e.store.Close() }
+func (e *Engine) Close() error {
+	if e.host == nil {
+		_ = e.backUpIfDue() // the request is done; the daemon's next pass would report the fault
+	}
+	return e.store.Close()
+}
 
 // ReleaseMemory hands back the store's pages that a pass left resident.
 func (e *Engine) ReleaseMemory() { e.store.Release() }
@@ -100,6 +105,10 @@ type sink struct {
 func (e *Engine) sink() sink { return sink{e.store, e.host} }
 
 func (s sink) Commit(batch event.Batch) error {
+	batch, err := withoutForgotten(s.Store, batch)
+	if err != nil {
+		return err
+	}
 	if err := s.Store.Commit(batch); err != nil || s.host == nil {
 		return err
 	}

@@ -106,6 +106,10 @@ func (e *Engine) beginAt(ctx context.Context, call Call, at located) (*job, erro
 	j.files = sync.OnceValues(func() ([]string, error) { return project.Files(ctx, p.Root) })
 	j.status = sync.OnceValues(func() (git.Status, error) { return git.ReadStatus(ctx, p.Root) })
 	j.lock = e.lockProject(p.ID)
+	if at.registered && e.isDormant(p.ID) {
+		j.end()
+		return nil, fmt.Errorf("%s has just been removed", p.Name)
+	}
 	if call.AsOf.IsZero() {
 		j.now = e.clock() // the wait for the lock may have been long
 	}

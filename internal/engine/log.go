@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/store"
 )
 
 // logPage bounds one answer, so that a trace of any size prints in little memory.
@@ -55,12 +56,15 @@ func (e *Engine) Log(ctx context.Context, call Call, request LogRequest) (LogPag
 			return LogPage{}, err
 		}
 	}
-	var page LogPage
-	if page.Serial, err = j.trace.LastSerial(); err != nil {
-		return LogPage{}, err
+	return request.page(j.trace, *from, call.AsOf)
+}
+
+func (r LogRequest) page(trace store.Trace, from LogPosition, until time.Time) (page LogPage, err error) {
+	if page.Serial, err = trace.LastSerial(); err != nil {
+		return page, err
 	}
 	at := LogPosition{Time: from.Time}
-	err = j.trace.Scan(event.Query{Kinds: request.Kinds, Since: from.Time, Until: call.AsOf}, func(e *event.Event) bool {
+	err = trace.Scan(event.Query{Kinds: r.Kinds, Since: from.Time, Until: until}, func(e *event.Event) bool {
 		if !e.Time.Equal(at.Time) {
 			at = LogPosition{Time: e.Time}
 		}
@@ -68,7 +72,7 @@ func (e *Engine) Log(ctx context.Context, call Call, request LogRequest) (LogPag
 			page.Next = &at
 			return false
 		}
-		if at.Skip++; request.matches(e) && (!at.Time.Equal(from.Time) || at.Skip > from.Skip) {
+		if at.Skip++; r.matches(e) && (!at.Time.Equal(from.Time) || at.Skip > from.Skip) {
 			page.Events = append(page.Events, *e)
 		}
 		return true

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/vault/mode"
+	"github.com/brainsyncd/brainsyncd/store"
 )
 
 // Call is what every request carries.
@@ -44,7 +45,14 @@ type handler func(*Engine, context.Context, Call, json.RawMessage) (any, error)
 
 var handlers = map[string]handler{}
 
-func define[Request, Result any](name string, run func(*Engine, context.Context, Call, Request) (Result, error)) Op[Request, Result] {
+func define[Request, Result any](name string, method func(*Engine, context.Context, Call, Request) (Result, error)) Op[Request, Result] {
+	run := func(e *Engine, ctx context.Context, call Call, request Request) (Result, error) {
+		result, err := method(e, ctx, call, request)
+		if e.repair() && errors.Is(err, store.ErrDamaged) {
+			return method(e, ctx, call, request)
+		}
+		return result, err
+	}
 	handlers[name] = func(e *Engine, ctx context.Context, call Call, encoded json.RawMessage) (any, error) {
 		var request Request
 		if err := json.Unmarshal(encoded, &request); err != nil {

@@ -2,13 +2,11 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
 	"strings"
 
-	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
@@ -51,6 +49,7 @@ func projectSteps() []step {
 		{"sync", Settle, (*job).settle},
 		{"brief", Alert | Recommend, (*job).prepareBrief},
 		{registryStep, Settle, (*job).settleRegistry},
+		{"backup", Settle, (*job).backUp},
 	}
 }
 
@@ -58,9 +57,9 @@ func projectSteps() []step {
 // project. They run again after a restart, and must then find nothing to do.
 func dailySteps() []step {
 	return []step{
-		{name: "journal", run: (*job).pruneJournal},
 		{name: "active projects", run: (*job).expireActiveProjects},
 		{name: "heartbeat", run: (*job).dailyHeartbeat},
+		{name: "retention", run: (*job).retain},
 	}
 }
 
@@ -94,6 +93,7 @@ func (j *job) runStages(stages Stage) {
 
 func (j *job) runSteps(steps []step) {
 	j.unasked = true
+	defer j.repair()
 	for _, s := range steps {
 		warned, wrote := len(j.warnings), len(j.writes)
 		j.warn(j.try(s))
@@ -128,21 +128,9 @@ func (j *job) surveyWorktrees() error {
 	if !j.registered {
 		return nil
 	}
-	scope := project.WholeRepository
-	if j.project.Origin.Subfolder != "" {
-		scope = project.FolderAlone
-	}
-	site, err := project.Survey(j.ctx, j.project.Root, j.paths.Home, scope)
+	p, err := j.project.Resurvey(j.ctx, j.paths.Home)
 	if err != nil {
 		return err
-	}
-	alone := project.Registry{Registered: project.Set{j.project}}
-	p, err := alone.Recognise(j.ctx, site)
-	switch {
-	case err != nil:
-		return err
-	case p.ID != j.project.ID:
-		return errors.New("another repository is in this folder now; run `brainsyncd add` there to register it")
 	}
 	j.project = p
 	return j.updatePlaces(p)

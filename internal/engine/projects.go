@@ -21,6 +21,15 @@ func (e *Engine) Projects() (project.Set, error) {
 	return registry.Registered, nil
 }
 
+func (e *Engine) isDormant(id string) bool {
+	registry, err := project.LoadRegistry(e.paths.Registry())
+	if err != nil {
+		return false
+	}
+	_, dormant := registry.Dormant.ByID(id)
+	return dormant
+}
+
 // Vault returns the folder of the vault in use, or "". It may not exist.
 func (e *Engine) Vault(settings config.Settings) string {
 	var roots []string

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/brainsyncd/brainsyncd/internal/project"
@@ -11,27 +13,56 @@ import (
 // RemoveRequest names a project by name or path; "" is the one at call.Dir.
 type RemoveRequest struct {
 	Project string `json:"project,omitempty"`
+	Purge   bool   `json:"purge,omitempty"` // also take back every file and line that is still ours
 }
 
 // RemoveResult names the project that is no longer watched.
 type RemoveResult struct {
 	Project project.Project `json:"project"`
+	Written
 }
 
 // Remove is the operation of Engine.Remove.
 var Remove = define("remove", (*Engine).Remove)
 
-// Remove unregisters a project. Its history and files stay, for a later add.
+// Remove unregisters a project. Its history stays, for a later add.
 func (e *Engine) Remove(ctx context.Context, call Call, request RemoveRequest) (RemoveResult, error) {
-	p, err := e.named(ctx, call, request.Project)
-	if err != nil || call.DryRun {
-		return RemoveResult{p}, err
+	find := e.named
+	if request.Purge {
+		find = e.namedOrDormant
+	}
+	p, err := find(ctx, call, request.Project)
+	result := RemoveResult{Project: p}
+	if err != nil {
+		return result, err
 	}
 	defer e.lockProject(p.ID).Unlock()
-	return RemoveResult{p}, e.editRegistry(func(registry *project.Registry) error {
+	if request.Purge {
+		result.Written, err = e.purge(ctx, call, p)
+	}
+	if err != nil || call.DryRun {
+		return result, err
+	}
+	return result, errors.Join(os.RemoveAll(HookFolder(e.paths, p.ID)), e.editRegistry(func(registry *project.Registry) error {
 		registry.Put(p, false)
 		return nil
-	})
+	}))
+}
+
+func (e *Engine) purge(ctx context.Context, call Call, p project.Project) (Written, error) {
+	j, _ := e.newJob(ctx, call) // it needs no setting
+	j.project, j.registered = p, true
+	edits, err := e.writer.Purge(p.ID)
+	if err == nil {
+		_, err = j.apply("remove --purge", edits...)
+	}
+	if err != nil || call.DryRun {
+		return j.written(), err
+	}
+	// After a later add, the skills that went here must not read as deleted by the user.
+	decisions := e.store.Table(decisionsTable)
+	ledger, err := decisions.Get(p.ID + skillsKey)
+	return j.written(), errors.Join(err, decisions.Write(map[string][]byte{p.ID + skillsKey: refusalsIn(ledger)}))
 }
 
 // named finds a registered project by its name, its id or a path, which need

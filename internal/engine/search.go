@@ -13,11 +13,12 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/search"
+	"github.com/brainsyncd/brainsyncd/store"
 )
 
 const (
 	// searchTable holds the indexes, each under its project's id and a slash.
-	searchTable  = "search"
+	searchTable  = store.Search
 	maxQuerySize = 1000
 )
 
@@ -89,8 +90,7 @@ func (e *Engine) Search(ctx context.Context, call Call, request SearchRequest) (
 	return hits, err
 }
 
-// searchScope lists the projects to search. Without the daemon to keep their
-// traces current, it reads their sources first.
+// searchScope lists the projects to search, with their traces current.
 func (e *Engine) searchScope(ctx context.Context, call Call, all bool) (project.Set, error) {
 	at, err := e.registered(ctx, call.Dir)
 	projects := project.Set{at.Project}
@@ -98,14 +98,10 @@ func (e *Engine) searchScope(ctx context.Context, call Call, all bool) (project.
 		projects, err = e.Projects()
 		projects = slices.DeleteFunc(projects, func(p project.Project) bool { return p.Private && p.ID != at.Project.ID })
 	}
-	if err != nil || e.host != nil {
-		return projects, err
+	if err == nil {
+		e.readUnlessWatched(ctx, projects)
 	}
-	e.ReadTranscripts(ctx, nil)
-	for _, p := range projects {
-		e.Pass(ctx, p.ID, ReadGit)
-	}
-	return projects, nil
+	return projects, err
 }
 
 func (e *Engine) indexOf(projectID string) search.Index {
@@ -128,6 +124,12 @@ func (j *job) vaultIndex() ([]search.Index, error) {
 		}
 	}
 	return []search.Index{vault.Index()}, nil
+}
+
+func (e *Engine) dropVaultIndex() error {
+	e.searching.Lock()
+	defer e.searching.Unlock()
+	return search.Vault{Table: e.store.Table(searchTable)}.Index().Drop()
 }
 
 // stillStands hides notes that were corrected or withdrawn.

@@ -97,7 +97,7 @@ func (e *Engine) RestoreSkill(ctx context.Context, call Call, request SkillsRequ
 				return None{}, err
 			}
 		}
-		return None{}, j.store.Table(decisionsTable).Save(j.skillsKey(), ledger)
+		return None{}, j.store.Table(decisionsTable).Save(j.project.ID+skillsKey, ledger)
 	})
 }
 
@@ -115,10 +115,11 @@ func (j *job) tendSkills() error {
 	return errors.Join(err, writer.Report{Results: changes.Writes}.Err())
 }
 
-func (j *job) skillsKey() string { return j.project.ID + "/skills" }
+// skillsKey, after a project's id, holds its ledger in decisionsTable.
+const skillsKey = "/skills"
 
 func (j *job) skillLedger() (ledger skills.Ledger, err error) {
-	_, err = j.store.Table(decisionsTable).Load(j.skillsKey(), &ledger)
+	_, err = j.store.Table(decisionsTable).Load(j.project.ID+skillsKey, &ledger)
 	return ledger, err
 }
 
@@ -145,7 +146,7 @@ func (j *job) applySkills(plan *skills.Plan, err error) (SkillChanges, error) {
 	}
 	ledger, changes := plan.Settle(report.Results)
 	if !j.call.DryRun && len(ledger.Skills)+len(ledger.History) > 0 {
-		err = errors.Join(j.store.Table(decisionsTable).Save(j.skillsKey(), ledger), j.logSkills(plan.Settings(), ledger, changes))
+		err = errors.Join(j.store.Table(decisionsTable).Save(j.project.ID+skillsKey, ledger), j.logSkills(plan.Settings(), ledger, changes))
 	}
 	return SkillChanges{j.written(), changes, plan.Skipped, j.call.DryRun}, err
 }

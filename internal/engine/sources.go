@@ -23,6 +23,17 @@ func (j *job) catchUp() {
 	j.warn(j.readCortex())
 }
 
+// readUnlessWatched reads transcripts and commits if there is no daemon to have done so.
+func (e *Engine) readUnlessWatched(ctx context.Context, projects project.Set) {
+	if e.host != nil {
+		return
+	}
+	e.ReadTranscripts(ctx, nil)
+	for _, p := range projects {
+		e.Pass(ctx, p.ID, ReadGit)
+	}
+}
+
 func (j *job) readGit() error {
 	_, err := gitlog.Scan(j.ctx, j.project, j.data)
 	return err
@@ -94,6 +105,12 @@ func (e *Engine) scanTranscripts(ctx context.Context, options transcript.Options
 	defer e.transcriptsMu.Unlock()
 	if options.Projects, err = e.Projects(); err != nil || len(options.Projects) == 0 {
 		return err
+	}
+	options.Forgotten = map[string]func(event.Event) bool{}
+	for _, p := range options.Projects {
+		if marks, marked, _ := marksIn(e.store, p.ID); marked { // the commit meets the same fault
+			options.Forgotten[p.ID] = marks.Cover
+		}
 	}
 	result, err := transcript.Scan(ctx, options)
 	if err != nil || options.Only != nil && len(result.Faults) == 0 {

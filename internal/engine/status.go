@@ -68,6 +68,9 @@ func (e *Engine) Status(_ context.Context, call Call, _ None) (StatusResult, err
 		}
 		result.Faults = append(result.Faults, rulesFault(result.Vault)...)
 	}
+	for _, file := range e.store.SetAside() {
+		result.Faults = append(result.Faults, faultOf("store", "it was damaged, and has been rebuilt; the old file is "+file+", which you may delete"))
+	}
 	var watching map[string]string
 	if e.host != nil {
 		result.Daemon = new(e.host.Describe())

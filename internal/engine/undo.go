@@ -12,9 +12,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
-// journalLife is how long a change can be undone.
-const journalLife = 90 * 24 * time.Hour
-
 // ChangesRequest selects change sets. Without All they are those of the
 // project at call.Dir, and those of commands that concern no project.
 type ChangesRequest struct {
@@ -168,5 +165,3 @@ func (e *Engine) targetsAt(ctx context.Context, call Call, path string) ([]write
 	}
 	return targets, err
 }
-
-func (j *job) pruneJournal() error { return j.writer.Prune(j.now.Add(-journalLife)) }

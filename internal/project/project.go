@@ -2,9 +2,12 @@
 package project
 
 import (
+	"encoding/hex"
+	"errors"
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Project is a repository, a folder inside one, or a plain folder.
@@ -32,6 +35,22 @@ type Origin struct {
 	FirstCommit string `json:"first_commit,omitempty"`
 	Subfolder   string `json:"subfolder,omitempty"`
 	Remote      string `json:"remote,omitempty"` // a hash: the URL may hold a password
+}
+
+// Check refuses an entry from outside, such as an import, that no registration could have made.
+func (p Project) Check() error {
+	if _, err := hex.DecodeString(p.ID); err != nil || p.ID == "" || !filepath.IsAbs(p.Root) {
+		return errors.New("a project needs a hexadecimal id and an absolute root")
+	}
+	return CheckName(p.Name)
+}
+
+// CheckName refuses a name that could not stand in a line or a path.
+func CheckName(name string) error {
+	if strings.Trim(name, ". ") == "" || strings.Contains(name, "/") || strings.ContainsFunc(name, unicode.IsControl) {
+		return errors.New("a project's name is one line with no slash")
+	}
+	return nil
 }
 
 // Places lists the root and its aliases.

@@ -133,6 +133,23 @@ func (r *Registry) Recognise(ctx context.Context, site Site) (Project, error) {
 	return p, nil
 }
 
+// Resurvey returns the project with its present worktrees. It fails if its root holds another repository now.
+func (p Project) Resurvey(ctx context.Context, home string) (Project, error) {
+	scope := WholeRepository
+	if p.Origin.Subfolder != "" {
+		scope = FolderAlone
+	}
+	site, err := Survey(ctx, p.Root, home, scope)
+	if err != nil {
+		return p, err
+	}
+	found, err := (&Registry{Registered: Set{p}}).Recognise(ctx, site)
+	if err == nil && found.ID != p.ID {
+		err = errors.New("another repository is in this folder now; run `brainsyncd add` there to register it")
+	}
+	return found, err
+}
+
 func (p *Project) settleAt(site Site) {
 	places := slices.Concat(p.Places(), site.Aliases, []string{site.Root})
 	if !slices.Contains(site.Aliases, p.Root) || !exists(p.Root) {

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/valyala/fastjson"
 
+	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
 
@@ -37,6 +39,7 @@ type reader struct {
 	offset    int64
 	records   int
 	bad, huge int
+	forgotten bool  // this read met an event that the user has forgotten
 	fatal     error // of the sink or the context, which ends the whole scan
 }
 
@@ -97,9 +100,21 @@ func (r *reader) save(whole stamp) error {
 	if r.resumable {
 		at.Offset, at.Check, state = r.offset, check(r.handle, r.offset), r.session.State
 	}
+	if r.forgotten = r.forgotten || r.metForgotten(); r.forgotten {
+		state.Pending, state.Tasks = nil, nil // they would keep its text
+	}
 	cursor, err := encodeCursor(at, state)
 	r.batch.SetCursor(CursorPrefix+r.path(), cursor)
 	return err
+}
+
+func (r *reader) metForgotten() bool {
+	for project, forgotten := range r.Forgotten {
+		if slices.ContainsFunc(r.batch.Events[project], func(e event.Event) bool { return e.Session == r.session.ID && forgotten(e) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *reader) readAll(ctx context.Context) error {

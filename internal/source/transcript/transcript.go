@@ -41,6 +41,8 @@ type Options struct {
 	// records of any other, and it is read again when they come back.
 	Projects project.Set
 	Sink     event.Sink
+	// Forgotten tells, by project id, the events that the Sink will refuse.
+	Forgotten map[string]func(event.Event) bool
 	// Only limits the scan to these files and folders. Nil means all.
 	Only []string
 	// Progress, if set, is told how many of the bytes to be read have been.

@@ -103,6 +103,18 @@ func (l Ledger) Refuses(f finding.Finding) bool {
 	return slices.ContainsFunc(l.Skills, func(s Skill) bool { return s.State.Refused() && s.resembles(f) })
 }
 
+// WithRefusals adds what a person refused in another ledger, unless this one
+// has a skill of that name already.
+func (l Ledger) WithRefusals(other Ledger) Ledger {
+	l = l.clone()
+	for _, s := range other.Skills {
+		if s.State.Refused() && l.index(s.Name) < 0 {
+			l.Skills = append(l.Skills, s)
+		}
+	}
+	return l
+}
+
 // resembles reports whether a finding would make this skill over again. The
 // commands of a workflow drift, so half of them in common is enough.
 func (s Skill) resembles(f finding.Finding) bool {

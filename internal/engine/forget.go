@@ -1,0 +1,189 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/forget"
+	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/source/transcript"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
+	"github.com/brainsyncd/brainsyncd/store"
+)
+
+// forgottenKey, after a project's id, holds its forget.Marks in decisionsTable.
+const forgottenKey = "/forgotten"
+
+// ForgetRequest says what to forget. An empty selection is all until now.
+type ForgetRequest struct {
+	forget.Selection
+	Project string `json:"project,omitempty"` // by name, also a removed one; "" is the one at call.Dir
+	All     bool   `json:"all,omitempty"`     // in every project
+}
+
+// ForgetResult counts what was forgotten.
+type ForgetResult struct {
+	Events   int      `json:"events"`
+	Projects []string `json:"projects"`
+	// SetAside are damaged stores, which are never changed and may still hold it.
+	SetAside []string `json:"set_aside,omitempty"`
+	Written
+}
+
+// Forget is the operation of Engine.Forget.
+var Forget = define("forget", (*Engine).Forget).repeatable()
+
+// Forget removes events from the store's bytes, its backup and the undo
+// journal, rewrites the current outputs without them, and keeps them out.
+func (e *Engine) Forget(ctx context.Context, call Call, request ForgetRequest) (ForgetResult, error) {
+	result := ForgetResult{Projects: []string{}, SetAside: e.store.SetAside()}
+	if err := request.Check(); err != nil {
+		return result, Usagef("%v", err)
+	}
+	projects, err := e.knownProjects()
+	if !request.All && err == nil {
+		var p project.Project
+		p, err = e.namedOrDormant(ctx, call, request.Project)
+		projects = project.Set{p}
+	}
+	if err != nil {
+		return result, err
+	}
+	for _, p := range projects {
+		if err := e.forgetIn(ctx, call, p, request.Selection, &result); err != nil {
+			return result, err
+		}
+	}
+	if call.DryRun {
+		return result, nil
+	}
+	return result, e.eraseTraces(request.Selection)
+}
+
+func (e *Engine) namedOrDormant(ctx context.Context, call Call, name string) (project.Project, error) {
+	p, err := e.named(ctx, call, name)
+	if err == nil {
+		return p, nil
+	}
+	known, _ := e.knownProjects()
+	if p, ok := known.ByName(name); ok {
+		return p, nil
+	}
+	if at, ok := known.Locate(project.Resolve(call.Dir)); ok && name == "" {
+		return at.Project, nil
+	}
+	return p, err
+}
+
+func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, selection forget.Selection, result *ForgetResult) error {
+	// A removed or paused project has nothing to read or rewrite, but can still forget.
+	registered, _ := e.Projects()
+	var j *job
+	if _, ok := registered.ByID(p.ID); ok && checkRoot(p) == nil {
+		var err error
+		if j, err = e.beginIn(ctx, call, p); err != nil {
+			return err
+		}
+		defer j.end()
+		j.catchUp()
+	}
+	var earliest time.Time
+	matches := selection.Matcher()
+	ids, err := idsOf(e.store.Trace(p.ID), event.Query{Since: selection.Since, Until: selection.Until}, func(e *event.Event) bool {
+		match := matches(e)
+		if match && earliest.IsZero() {
+			earliest = e.Time
+		}
+		return match
+	})
+	if len(ids) > 0 {
+		result.Events, result.Projects = result.Events+len(ids), append(result.Projects, p.Name)
+	}
+	if err != nil || call.DryRun || len(ids) == 0 && selection.Text != "" {
+		return err
+	}
+	if err := e.dropEvents(p.ID, ids, forget.MarksOf(selection, ids, e.clock())); err != nil {
+		return err
+	}
+	if j != nil {
+		j.runStages(Recommend | Settle)
+		result.Writes, result.Warnings = append(result.Writes, j.writes...), append(result.Warnings, j.warnings...)
+	}
+	// Whatever was written since may quote them, and so does the rewrite just made.
+	_, err = e.writer.Forget(func(at time.Time, change writer.FileChange) bool {
+		return len(ids) > 0 && change.Project == p.ID && !at.Before(earliest)
+	})
+	return err
+}
+
+// dropEvents marks first, so that a kill midway leaves nothing that could come back.
+func (e *Engine) dropEvents(projectID string, ids []string, marks forget.Marks) error {
+	e.transcriptsMu.Lock()
+	defer e.transcriptsMu.Unlock()
+	e.searching.Lock()
+	defer e.searching.Unlock()
+	if err := e.addMarks(projectID, marks); err != nil {
+		return err
+	}
+	// A transcript's cursor holds the calls that have no result yet.
+	err := errors.Join(e.retract(projectID, ids), e.store.Cursors().Delete(transcript.CursorPrefix), os.RemoveAll(HookFolder(e.paths, projectID)))
+	for _, table := range []string{faultsTable, cacheTable, searchTable} {
+		err = errors.Join(err, e.store.Table(table).Delete(projectID+"/"))
+	}
+	return err
+}
+
+func (e *Engine) addMarks(projectID string, marks forget.Marks) error {
+	known, _, err := marksIn(e.store, projectID)
+	if err != nil {
+		return err
+	}
+	return e.store.Table(decisionsTable).Save(projectID+forgottenKey, known.With(marks))
+}
+
+func marksIn(db *store.Store, projectID string) (marks forget.Marks, marked bool, err error) {
+	marked, err = db.Table(decisionsTable).Load(projectID+forgottenKey, &marks)
+	return marks, marked, err
+}
+
+// eraseTraces removes a text from what was derived from it, then the bytes of all that was deleted.
+func (e *Engine) eraseTraces(selection forget.Selection) error {
+	if pattern := selection.Pattern(); pattern != nil {
+		decisions, scrubbed := e.store.Table(decisionsTable), map[string][]byte{}
+		err := decisions.Each("", func(key string, value []byte) bool {
+			if !strings.HasSuffix(key, forgottenKey) {
+				scrubbed[key] = forget.Scrub(value, pattern)
+			}
+			return true
+		})
+		_, journalErr := e.writer.Forget(func(_ time.Time, change writer.FileChange) bool { return pattern.MatchString(change.Diff) })
+		if err := errors.Join(err, journalErr, decisions.Write(scrubbed)); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(e.dropVaultIndex(), e.store.Compact()); err != nil {
+		return err
+	}
+	return e.store.Backup(e.clock())
+}
+
+// withoutForgotten leaves out of a batch what its projects have forgotten.
+func withoutForgotten(db *store.Store, batch event.Batch) (event.Batch, error) {
+	kept := make(map[string][]event.Event, len(batch.Events))
+	for project, events := range batch.Events {
+		marks, marked, err := marksIn(db, project)
+		if err != nil {
+			return batch, err
+		}
+		if kept[project] = events; marked {
+			kept[project] = slices.DeleteFunc(slices.Clone(events), marks.Cover)
+		}
+	}
+	batch.Events = kept
+	return batch, nil
+}
