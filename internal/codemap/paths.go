@@ -26,38 +26,50 @@ const (
 	borrowed // vendored, built or generated
 )
 
-// standingOf judges a folder by the names on its path. Below a folder whose
-// names make URLs or Java packages, "test" and "vendor" are only words.
+// standingOf judges a folder by the names on its path. Many of those are also
+// words of a business: a shop has vendors, and a fund has benchmarks. So they
+// count for less inside a source folder, and for little where folders make URLs.
 func standingOf(dir string, listed func(file string) bool) (worst standing) {
-	literal, parent := false, ""
+	inSource, inURLs, inAssets, parent := false, false, false, "."
 	for name := range strings.SplitSeq(dir, "/") {
+		here := path.Join(parent, name)
 		switch name {
-		case "node_modules", "bower_components", "site-packages", ".venv", ".yarn", ".next", "__generated__", "third_party", "third-party", "vendored", "_vendor":
+		case "node_modules", "bower_components", "site-packages", ".venv", ".yarn", ".next", "__generated__", "third_party", "vendored", "_vendor":
 			return borrowed
-		case "vendor", "vendors", "dist", "generated":
-			if !literal && !listed(path.Join(parent, name, "apps.py")) {
+		case "generated":
+			if !inURLs {
 				return borrowed
 			}
-		case "__tests__", "__mocks__", "__fixtures__", "testdata", "e2e", "cypress", "tests", "testFixtures":
-			if !literal || name != "tests" || !strings.Contains(parent, "app/") && !strings.Contains(parent, "pages/") {
+		case "vendor", "vendors", "dist", "third-party":
+			if inAssets || !inSource && !inURLs && !listed(here+"/__init__.py") {
+				return borrowed
+			}
+		case "__tests__", "__mocks__", "__fixtures__", "testdata", "cypress", "testFixtures":
+			worst = testing
+		case "test", "tests", "e2e", "mocks", "testutil", "testutils", "testhelpers", "test-utils", "integration_tests", "integration-tests", "integrationTest", "e2e-tests":
+			if !inURLs {
 				worst = testing
 			}
-		case "test", "spec", "fixtures", "mocks", "testutil", "testutils", "testhelpers", "test-utils", "integration_tests", "integration-tests", "integrationTest", "e2e-tests":
-			if !literal {
+		case "spec", "fixtures":
+			if !inSource && !inURLs {
 				worst = testing
 			}
 		case "example", "examples", "_example", "_examples", "docs_src", "benchmarks", "benches":
-			if !literal {
+			if !inSource && !inURLs {
 				worst = max(worst, example)
 			}
-		case "pages", "routes":
-			literal = true
-		case "app":
-			literal = literal || listed(path.Join(parent, name, "layout.tsx")) || listed(path.Join(parent, name, "layout.js"))
-		case "api", "java":
-			literal = literal || path.Base(parent) == "app" || path.Base(parent) == "main"
+		case "static", "assets", "public":
+			inAssets = !inSource || path.Base(parent) == "resources" || path.Base(parent) == "src" && name != "public"
+		case "src", "internal", "pkg", "server", "modules", "controllers", "routes":
+			inSource = true
+		case "pages":
+			inURLs = inURLs || worst == shipped && !listed(here+"/__init__.py")
+		case "app", "api", "java":
+			inSource = true
+			inURLs = inURLs || name == "java" && path.Base(parent) == "main" || listed(here+"/layout.tsx") || listed(here+"/layout.js") ||
+				name == "api" && path.Base(parent) == "app" && !listed(here+"/__init__.py")
 		}
-		parent = path.Join(parent, name)
+		parent = here
 	}
 	return worst
 }

@@ -47,9 +47,6 @@ func (b *builder) inputSum(family string, s served) uint32 {
 	for _, file := range s.Sketches {
 		if i, ok := b.index[file]; ok {
 			data = strconv.AppendUint(data, b.entries[i].facts.SketchSum, 36)
-			for _, d := range b.Files[i].Definitions {
-				data = strconv.AppendBool(data, d.Exported)
-			}
 		}
 	}
 	sum := crc32.ChecksumIEEE(data)

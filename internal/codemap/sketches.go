@@ -42,10 +42,6 @@ func (s *sketches) All() (files []string) {
 	return files
 }
 
-func (s *sketches) Private(file, name string) bool {
-	return slices.ContainsFunc(s.Files[s.index[file]].Definitions, func(d Definition) bool { return d.Name == name && d.Parent == "" && !d.Exported })
-}
-
 func (s *sketches) Setting(file, key string) string {
 	return manifest.Setting(file, s.config(file), key)
 }

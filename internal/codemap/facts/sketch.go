@@ -144,3 +144,7 @@ func (n *Node) Walk(visit func(*Node) bool) {
 
 // Verbs are the HTTP methods, in the order in which endpoints are listed.
 var Verbs = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT"}
+
+// ExportedVerbs is the name under which a script's sketch lists those of its
+// exports that are named after HTTP methods. No program can spell it.
+const ExportedVerbs = "exported verbs"

@@ -55,6 +55,7 @@ func (m *Machine) call(n *facts.Node, s *scope, decorates Value) Value {
 		}
 		callee = m.Member(receiver, name)
 		if router := m.addressed(receiver, callee, c); router != nil {
+			m.observe(c)
 			return router.Kit.Method(m, router, c)
 		}
 	}
@@ -120,9 +121,7 @@ func (m *Machine) callForeign(f *Foreign, c *Call) Value {
 	if f.Name != "default" && f.Call == nil {
 		c.Name = f.Name // as the library calls it, whatever the import's alias
 	}
-	if seen, ok := m.watched[c.Name]; ok {
-		m.watched[c.Name] = append(seen, c)
-	}
+	m.observe(c)
 	family := m.Family(c.File)
 	for _, kit := range m.kits {
 		if kit.Family == family && kit.New != nil && f.Call == nil {

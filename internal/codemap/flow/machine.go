@@ -17,8 +17,6 @@ type Source interface {
 	Family(file string) string
 	// All lists the files that have sketches, by path.
 	All() []string
-	// Private reports whether a file defines a name without exporting it.
-	Private(file, name string) bool
 	// Requires reports whether the package in a folder depends on another.
 	Requires(dir, dependency string) bool
 	// Setting is the value of a dotted key in a properties or YAML file, or "".
@@ -156,6 +154,12 @@ func (m *Machine) runUncalled() {
 func (m *Machine) isActive(file string) bool {
 	_, found := slices.BinarySearch(m.Active, file)
 	return found
+}
+
+func (m *Machine) observe(c *Call) {
+	if seen, ok := m.watched[c.Name]; ok {
+		m.watched[c.Name] = append(seen, c)
+	}
 }
 
 // Observed lists the calls into libraries of a name that a Trigger gave.

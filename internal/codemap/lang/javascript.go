@@ -1,6 +1,8 @@
 package lang
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
@@ -26,11 +28,12 @@ func script(name string, grammar syntax.Grammar, signs []string, extensions ...s
 
 type scriptReader struct {
 	*reader
-	exported map[string]bool // by a statement apart from the definition
+	// What lists of exports name: by the file's own names, and by those that others see.
+	exported, exportedAs map[string]bool
 }
 
 func readScript(r *reader, root syntax.Node) (sketch []*node) {
-	s := scriptReader{r, map[string]bool{}}
+	s := scriptReader{r, map[string]bool{}, map[string]bool{}}
 	r.header(root, "import_statement")
 	r.documented(root, func(n syntax.Node, comment string) {
 		s.defineStatement(n, comment, false)
@@ -43,12 +46,25 @@ func readScript(r *reader, root syntax.Node) (sketch []*node) {
 			d.Exported = true
 		}
 	}
+	if verbs := s.exportedVerbs(); verbs != nil {
+		sketch = append(sketch, declare(facts.ExportedVerbs, verbs))
+	}
 	if containsAny(r.source, "require(", "import(") {
 		for call := range root.Descendants("call_expression") {
 			s.imports(loadedSpec(call))
 		}
 	}
 	return sketch
+}
+
+func (s scriptReader) exportedVerbs() (list *node) {
+	for _, verb := range facts.Verbs {
+		if s.exportedAs[verb] || slices.ContainsFunc(s.file.Definitions, func(d facts.Definition) bool { return d.Name == verb && d.Exported && !s.exported[verb] }) {
+			list = cmp.Or(list, group(facts.List))
+			list.Args = append(list.Args, literal(verb))
+		}
+	}
+	return list
 }
 
 // loadedSpec is the module that a call of require or import names, or "".
@@ -167,10 +183,10 @@ func (s scriptReader) defineExport(n syntax.Node, comment string) {
 		}
 		s.define(facts.Definition{Name: "default", Kind: kind, Line: n.Line(), Exported: true}, before(n, value.Field("body")))
 	}
-	if !n.Field("source").Exists() {
-		for specifier := range n.Child("export_clause").Children() {
-			s.exported[specifier.Field("name").Text()] = true
-		}
+	for specifier := range n.Child("export_clause").Children() {
+		own := specifier.Field("name").Text()
+		s.exported[own] = s.exported[own] || !n.Field("source").Exists()
+		s.exportedAs[cmp.Or(specifier.Field("alias").Text(), own)] = true
 	}
 }
 

@@ -57,7 +57,7 @@ func isDjangoModel(m *flow.Machine, c *flow.Class, model Model) bool {
 	})
 	return slices.ContainsFunc(library, func(base *flow.Foreign) bool {
 		return base.Is("django.", "Model", "AbstractUser", "AbstractBaseUser") ||
-			strings.HasPrefix(base.Module, "django.contrib") && strings.Contains(base.Module, ".models") && !strings.HasSuffix(base.Name, "Manager") && base.Name != "AnonymousUser" ||
+			strings.HasPrefix(base.Module, "django.contrib") && strings.Contains(base.Module, ".models") && !strings.Contains(base.Module, "Manager") && base.Name != "AnonymousUser" ||
 			base.Module != "" && base.Module != "typing" && base.Module != "abc" && (usesFields || isTrue(metaOption(c, "proxy"))) // a library's abstract model
 	})
 }

@@ -60,7 +60,7 @@ func findGORM(m *flow.Machine) (found []Model) {
 	for _, c := range classes {
 		lineage, _ := m.Lineage(c)
 		extendsModel := slices.ContainsFunc(lineage[1:], func(base *flow.Class) bool { return !isBase(base) && hasGORMKey(m, base) })
-		if !isBase(c) && !extendsModel && hasGORMKey(m, c) {
+		if isExported(c.Node.Text) && !isBase(c) && !extendsModel && hasGORMKey(m, c) {
 			queue = append(queue, c)
 		}
 	}
@@ -87,6 +87,8 @@ func gormSetting(field *facts.Node, names ...string) bool {
 	}
 	return false
 }
+
+func isExported(name string) bool { return name != "" && name[0] >= 'A' && name[0] <= 'Z' }
 
 func isEmbedded(field *facts.Node) bool {
 	return field.Tag("embedded") != nil || gormSetting(field, "embedded", "extends")
@@ -120,7 +122,7 @@ func gormFields(m *flow.Machine, model *Model, c *flow.Class, depth int) (associ
 			if class != nil && depth < 8 {
 				associated = append(associated, gormFields(m, model, class, depth+1)...)
 			}
-		case field.Text == "" || field.Text[0] < 'A' || field.Text[0] > 'Z':
+		case !isExported(field.Text):
 		case class != nil && len(class.Node.Body) > 0 && !gormSetting(field, "serializer", "type", "json", "text") && m.Member(class, "Scan") == nil:
 			model.addRelation(Relation{field.Text, class.Node.Text, many})
 			if hasGORMKey(m, class) || class.Own("ID") != nil {

@@ -17,7 +17,7 @@ var sqlAlchemy = orm{
 	}},
 	find: func(m *flow.Machine) (found []Model) {
 		for _, c := range m.Classes("python") {
-			if !isMigration(c.File()) && isMapped(m, c) {
+			if !isRevision(m, c.File()) && isMapped(m, c) {
 				found = append(found, mappedModel(m, c))
 			}
 		}
@@ -27,6 +27,11 @@ var sqlAlchemy = orm{
 		resolveTables(found)
 		return found
 	},
+}
+
+// isRevision reports whether a file is one of Alembic's, which hold models as they once were.
+func isRevision(m *flow.Machine, file string) bool {
+	return isMigration(file) || m.Declaration(file, "down_revision") != nil
 }
 
 func isMapped(m *flow.Machine, c *flow.Class) bool {
@@ -123,7 +128,7 @@ func column(name string, call *facts.Node) (field Field, references string) {
 func coreTables(m *flow.Machine) (found []Model) {
 	for _, file := range m.Files("python") {
 		for _, n := range m.Sketch(file) {
-			if !n.Is(facts.Declare) || n.X.Last() != "Table" || n.X.Arg(0).Literal() == "" || isMigration(file) {
+			if !n.Is(facts.Declare) || n.X.Last() != "Table" || n.X.Arg(0).Literal() == "" || isRevision(m, file) {
 				continue
 			}
 			model := Model{Name: n.X.Arg(0).Text, Table: n.X.Arg(0).Text, File: file, Line: n.Line}

@@ -15,9 +15,6 @@ var echo = flow.Kit{
 		verbs, args := goVerbs(c, "Add")
 		switch {
 		case len(args) > 1: // middleware follows the handler
-			if _, isFiles := unwrapGo(args[1]); isFiles {
-				return nil
-			}
 			for _, verb := range verbs {
 				m.Handle(r, c, verb, flow.Text(args[0]), &flow.List{Items: args[2:]}, args[1])
 			}

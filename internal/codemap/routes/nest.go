@@ -139,7 +139,7 @@ func nestExcluded(m *flow.Machine, exclusions flow.Value, local string) bool {
 	return slices.ContainsFunc(flow.Items(exclusions), func(exclusion flow.Value) bool {
 		pattern := path.Join("/", flow.Text(cmp.Or(m.Member(exclusion, "path"), exclusion)))
 		if wildcard := strings.IndexAny(pattern, "*({"); wildcard >= 0 {
-			return strings.HasPrefix(local+"/", pattern[:wildcard])
+			return strings.HasPrefix(local+"/", strings.TrimSuffix(pattern[:wildcard], "/")+"/")
 		}
 		return pattern == local
 	})

@@ -1,7 +1,6 @@
 package routes
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
@@ -35,9 +34,8 @@ var netHTTP = flow.Kit{
 // goHandle adds what a pattern of the form "[METHOD ][host]/path" serves: a
 // handler, or another router, which sees the whole path unless it is stripped.
 func goHandle(m *flow.Machine, r *flow.Router, c *flow.Call, pattern string, handler flow.Value) (routes []*flow.Route) {
-	stripped, isFiles := unwrapGo(handler)
 	if child := m.Router(handler); child != nil && child != r {
-		m.Mount(r, child, stripped, wrapperGuards(handler))
+		m.Mount(r, child, strippedPrefix(handler), wrapperGuards(handler))
 		return nil
 	}
 	verbs := testedVerbs(m.Handler(handler).Function)
@@ -48,9 +46,7 @@ func goHandle(m *flow.Machine, r *flow.Router, c *flow.Call, pattern string, han
 		pattern = pattern[slash:]
 	}
 	for _, verb := range orElse(verbs, Any) {
-		if !isFiles {
-			routes = append(routes, m.Handle(r, c, verb, strings.TrimSuffix(pattern, "{$}"), handler))
-		}
+		routes = append(routes, m.Handle(r, c, verb, strings.TrimSuffix(pattern, "{$}"), handler))
 	}
 	return routes
 }
@@ -65,14 +61,13 @@ func wrappers(handler flow.Value) (calls []*flow.Call) {
 	return calls
 }
 
-func unwrapGo(handler flow.Value) (stripped string, isFiles bool) {
+func strippedPrefix(handler flow.Value) (stripped string) {
 	for _, call := range wrappers(handler) {
 		if call.Name == "StripPrefix" {
 			stripped += flow.Text(call.Arg(0))
 		}
-		isFiles = isFiles || slices.Contains([]string{"FileServer", "FileServerFS"}, call.Name)
 	}
-	return stripped, isFiles
+	return stripped
 }
 
 func wrapperGuards(handler flow.Value) (guards []string) {

@@ -15,28 +15,18 @@ var next = flow.Kit{
 	Slash:   flow.DropSlash,
 	Finish: func(m *flow.Machine, kit *flow.Kit) {
 		for _, file := range m.All() {
-			role, url := NextRole(file, m.Source)
-			if role != "route" && role != "api" {
-				continue
-			}
-			verbs := facts.Verbs
-			if role == "api" {
-				verbs = []string{"default"}
-			}
-			for _, verb := range verbs {
-				if exported := m.Global(file, verb); !m.Private(file, verb) && (exported != nil || declares(m.Sketch(file), verb)) {
-					nextRoute(m, m.Default(kit), file, verb, url, exported)
+			switch role, url := NextRole(file, m.Source); role {
+			case "route":
+				for _, verb := range flow.Verbs(m.Global(file, facts.ExportedVerbs)) {
+					nextRoute(m, m.Default(kit), file, verb, url, m.Global(file, verb))
+				}
+			case "api":
+				if m.Declaration(file, "default") != nil {
+					nextRoute(m, m.Default(kit), file, "default", url, m.Global(file, "default"))
 				}
 			}
 		}
 	},
-}
-
-func declares(sketch []*facts.Node, name string) (found bool) {
-	for _, n := range sketch {
-		found = found || n.Is(facts.Declare) && (n.Text == name || slices.ContainsFunc(n.Args, func(part *facts.Node) bool { return part.X.Text == name }))
-	}
-	return found
 }
 
 func nextRoute(m *flow.Machine, app *flow.Router, file, verb, url string, exported flow.Value) {
