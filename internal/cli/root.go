@@ -102,6 +102,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Project state",
 		a.syncCommand(),
 		a.noteCommand(),
+		a.auditCommand(),
 		a.checkpointCommand(),
 	)
 	group("Agents",

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/brainsyncd/brainsyncd/internal/audit"
 	"github.com/brainsyncd/brainsyncd/internal/engine"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
@@ -34,6 +35,9 @@ git tracks alone. This command updates those too. Text that others wrote stays.`
 }
 
 func (a *app) printSync(r engine.SyncResult) {
+	if r.Audit != nil {
+		a.printf("%s\n", audit.Brief(*r.Audit))
+	}
 	switch {
 	case (writer.Report{Results: r.Writes}).Err() != nil:
 		a.printf("Sync incomplete. (mode: %s)\n", r.Mode)

@@ -8,6 +8,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// CustomaryVault is where the vault is looked for when nothing names it.
+const CustomaryVault = "~/development/Vaults/Second_Brain"
+
 // AuditConfig is the settings file of the context audit.
 func (p Paths) AuditConfig() string {
 	return filepath.Join(p.Claude, "commands", "lib", "context-audit.config.json")
@@ -15,7 +18,7 @@ func (p Paths) AuditConfig() string {
 
 // CustomaryVault is where a vault is looked for when nothing names one.
 func (p Paths) CustomaryVault() string {
-	return filepath.Join(p.Home, "development", "Vaults", "Second_Brain")
+	return p.Expand(CustomaryVault)
 }
 
 // Vault returns the vault's folder, or "" if there is none. Unless

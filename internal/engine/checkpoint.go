@@ -17,7 +17,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 	"github.com/brainsyncd/brainsyncd/internal/vault/mode"
-	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // CheckpointRequest asks for a checkpoint of the project nearest to call.Dir.
@@ -45,7 +44,7 @@ func (e *Engine) Checkpoint(ctx context.Context, call Call, request CheckpointRe
 	if call.Dir = from; isFile {
 		call.Dir = filepath.Dir(from)
 	}
-	j, err := e.beginCheckpoint(ctx, call, isFile)
+	j, err := e.beginInFolder(ctx, call, func(dir string) bool { return isFile || checkpoint.HasContext(dir) })
 	if err != nil {
 		return CheckpointResult{}, err
 	}
@@ -61,17 +60,29 @@ func (e *Engine) Checkpoint(ctx context.Context, call Call, request CheckpointRe
 	return CheckpointResult{report, j.written()}, err
 }
 
-// beginCheckpoint also takes a folder that only its context file marks as a project.
-func (e *Engine) beginCheckpoint(ctx context.Context, call Call, namedFile bool) (*job, error) {
+// beginInFolder is begin, and also takes as a project a folder that has no
+// repository or manifest, if accept does.
+func (e *Engine) beginInFolder(ctx context.Context, call Call, accept func(dir string) bool) (*job, error) {
 	j, err := e.begin(ctx, call, anyProject)
 	if _, refused := errors.AsType[*mode.Refusal](err); !refused {
 		return j, err
 	}
-	dir := project.Resolve(call.Dir)
-	if project.OffLimits(dir, e.paths.Home) || !namedFile && !checkpoint.HasContext(dir) {
-		return nil, fmt.Errorf("%s is in no project, and has no CONTEXT.md", call.Dir)
+	if project.OffLimits(call.Dir, e.paths.Home) || !accept(call.Dir) {
+		return nil, fmt.Errorf("%s is in no project", call.Dir)
 	}
-	return e.beginAt(ctx, call, located{Location: project.Location{Project: project.Project{ID: "folder", Root: dir}, Place: dir}})
+	site, err := project.Survey(ctx, call.Dir, e.paths.Home, project.FolderAlone)
+	if err != nil {
+		return nil, err
+	}
+	registry, err := project.LoadRegistry(e.paths.Registry())
+	if err != nil {
+		return nil, err
+	}
+	p, err := registry.Recognise(ctx, site)
+	if err != nil {
+		return nil, err
+	}
+	return e.beginAt(ctx, call, located{Location: project.Location{Project: p, Place: p.Root}})
 }
 
 // checkpoint checks the project nearest to a resolved path, from git and the files alone.
@@ -141,17 +152,9 @@ func (j *job) fixContext(r *checkpoint.Report) error {
 		return nil
 	}
 	folder, _ := project.Below(j.checkout, r.Folder)
-	target := writer.InProject(j.project, path.Join(folder, r.Context.File))
-	target.Root = j.checkout
-	report, err := j.apply("checkpoint --fix", writer.Edit{Target: target, Change: writer.Rewrite{
-		Func: func(text string, _ bool) (string, error) { return checkpoint.Correct(text, r.LastCommit.Time), nil },
-	}})
-	if err != nil {
-		return err
-	}
-	if result := report.Results[0]; result.Outcome == writer.Held {
-		return fmt.Errorf("%s %s", target.Abs(), result.Reason.Explain())
-	}
-	r.Action.Fixed = len(report.Changed()) > 0
-	return nil
+	var err error
+	r.Action.Fixed, err = j.rewrite("checkpoint --fix", path.Join(folder, r.Context.File), func(text string) (string, error) {
+		return checkpoint.Correct(text, r.LastCommit.Time), nil
+	})
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/brainsyncd/brainsyncd/internal/audit"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
@@ -32,6 +33,8 @@ type SyncResult struct {
 	Mode    mode.Mode  `json:"mode"`
 	Changed bool       `json:"changed"`
 	Files   []SyncLine `json:"files"`
+
+	Audit *audit.Report `json:"audit,omitempty"` // only if there is something to trim
 
 	Migrated []string       `json:"migrated,omitempty"`
 	Legacy   []string       `json:"legacy,omitempty"` // what --migrate would fold in
@@ -59,6 +62,7 @@ func (e *Engine) Sync(ctx context.Context, call Call, request SyncRequest) (Sync
 	}
 	if s.Mode == mode.Project {
 		s.Nudge = memory.Friction(s.findings, j.project.Root, s.trace)
+		s.addAudit()
 	}
 	return s.SyncResult, nil
 }

@@ -58,7 +58,9 @@ func ParseCommented(text string) (*Document, error) {
 func (d *Document) load(text string) error {
 	root, err := hujson.Parse([]byte(text))
 	if err != nil {
-		return fmt.Errorf("not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
+		// The parser quotes a bad literal, which may be a secret.
+		cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": invalid literal")
+		return fmt.Errorf("not valid JSON: %s", cause)
 	}
 	d.text, d.root = text, root
 	return nil

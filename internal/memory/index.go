@@ -15,7 +15,7 @@ import (
 // The agent loads this much of the index, and no more.
 const (
 	indexLines = 200
-	indexBytes = 25_000
+	IndexBytes = 25_000
 )
 
 const indexSeed = "# Memory Index\n\n"
@@ -54,7 +54,7 @@ func (p *planner) planIndex() {
 	}
 	// Counted as if every line ended in CRLF, which it may.
 	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
-	room := space{indexLines - lines, indexBytes - len(text) - lines - 1}
+	room := space{indexLines - lines, IndexBytes - len(text) - lines - 1}
 	for _, item := range owned {
 		ours[item.Key] = item.Span
 		room = space{room.lines + 1, room.bytes + item.Span.End - item.Span.Start + 1}
