@@ -81,6 +81,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.addCommand(),
 		a.removeCommand(),
 		a.statusCommand(),
+		a.uiCommand(),
 		a.doctorCommand(),
 		a.configCommand(),
 		a.undoCommand(),

@@ -49,6 +49,7 @@ func projectSteps() []step {
 		{"sync", Settle, (*job).settle},
 		{"brief", Alert | Recommend, (*job).prepareBrief},
 		{registryStep, Settle, (*job).settleRegistry},
+		{"dashboard", Settle, (*job).keepSummary},
 		{"backup", Settle, (*job).backUp},
 	}
 }

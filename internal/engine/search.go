@@ -53,7 +53,7 @@ func (e *Engine) Search(ctx context.Context, call Call, request SearchRequest) (
 	if strings.TrimSpace(request.Text) == "" || len(request.Text) > maxQuerySize {
 		return nil, Usagef("give a few words to search for, of at most %d bytes", maxQuerySize)
 	}
-	projects, err := e.searchScope(ctx, call, request.All && !request.ForAgent)
+	projects, err := e.searchScope(ctx, call, request.All && !request.ForAgent, request.Typing)
 	if err != nil {
 		return nil, err
 	}
@@ -91,14 +91,14 @@ func (e *Engine) Search(ctx context.Context, call Call, request SearchRequest) (
 }
 
 // searchScope lists the projects to search, with their traces current.
-func (e *Engine) searchScope(ctx context.Context, call Call, all bool) (project.Set, error) {
+func (e *Engine) searchScope(ctx context.Context, call Call, all, typing bool) (project.Set, error) {
 	at, err := e.registered(ctx, call.Dir)
 	projects := project.Set{at.Project}
 	if all {
 		projects, err = e.Projects()
 		projects = slices.DeleteFunc(projects, func(p project.Project) bool { return p.Private && p.ID != at.Project.ID })
 	}
-	if err == nil {
+	if err == nil && !typing { // too slow for each key
 		e.readUnlessWatched(ctx, projects)
 	}
 	return projects, err

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/synapse"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/skills"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
@@ -128,6 +129,10 @@ func (j *job) skillsInput(overrides settings.Overrides) (skills.Input, error) {
 	if err != nil {
 		return skills.Input{}, err
 	}
+	return j.skillsInputFrom(analysis, s)
+}
+
+func (j *job) skillsInputFrom(analysis synapse.Analysis, s settings.Settings) (skills.Input, error) {
 	ledger, err := j.skillLedger()
 	return skills.Input{
 		Project: j.project, Home: j.paths.Home, Now: j.now, Settings: s, Findings: analysis.Findings,
