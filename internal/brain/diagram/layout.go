@@ -10,9 +10,9 @@ import (
 // A card's measures suit Obsidian's default font of 16 px.
 const (
 	cardWidth   = 340
-	titleHeight = 64 // with the card's padding
+	titleHeight = 80 // with the card's padding
 	lineHeight  = 24
-	titleRunes  = 30
+	titleRunes  = 28
 	lineRunes   = 36
 	maxLines    = 5
 

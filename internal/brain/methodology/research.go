@@ -1,0 +1,81 @@
+package methodology
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/brain/checkout"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+)
+
+// study reads research: its summary, and what it decides or recommends.
+func study(folder *checkout.Folder, file, name string) Paper {
+	p := load(folder, file)
+	paper := Paper{Name: name, Title: cmp.Or(clean(p.heading), spelled(name)), File: file}
+	paper.Summary = cmp.Or(p.section("Summary", "Executive Summary", "Overview", "Research Overview", "Conclusion").lead(), p.lead())
+	decided, found := Section{Title: "Decisions"}, Section{Title: "Topics"}
+	if advice := p.field("Primary recommendation", "Recommendation"); advice != "" {
+		decided.Items = append(decided.Items, Item{Text: advice})
+	}
+	for _, s := range p.all() {
+		topic := clean(patterns().ordinal.ReplaceAllString(s.heading, ""))
+		if decision := s.decision(); decision != "" {
+			decided.Items = append(decided.Items, Item{Text: topic, Detail: decision})
+		} else if lead := s.lead(); lead != "" && lead != paper.Summary && topic != "" && len(found.Items) < 8 {
+			found.Items = append(found.Items, Item{Text: topic, Detail: lead})
+		}
+	}
+	if len(decided.Items) == 0 && paper.Summary == "" {
+		decided = found
+	}
+	paper.add(decided)
+	return paper
+}
+
+// add takes a section that says something.
+func (p *Paper) add(s Section) {
+	if s.Text != "" || len(s.Items) > 0 {
+		p.Sections = append(p.Sections, s)
+	}
+}
+
+// Empty reports whether a paper says nothing.
+func (p Paper) Empty() bool { return p.Summary == "" && len(p.Sections) == 0 }
+
+func studies(folder *checkout.Folder, globs ...string) (papers []Paper) {
+	for _, file := range folder.Glob(globs...) {
+		papers = append(papers, study(folder, file, stem(file)))
+	}
+	return papers
+}
+
+// sprints reads the sprint files that a team keeps by hand.
+func sprints(folder *checkout.Folder) (units []Unit) {
+	for _, file := range folder.Glob("sprints/*.md", "docs/sprints/*.md", "docs/[sS]print*.md") {
+		name, isSprint := strings.CutPrefix(markdown.Slug(stem(file)), "sprint")
+		digits, _, _ := strings.Cut(strings.TrimPrefix(name, "-"), "-")
+		if p := load(folder, file); isSprint && digits != "" && strings.Trim(digits, "0123456789") == "" {
+			u := Unit{Kind: "Sprint", Number: number(digits), Goal: cmp.Or(p.field("Goal", "Sprint goal"), p.section("Goal", "Sprint goal").lead()), File: file}
+			if strings.Contains(p.heading, ": ") {
+				u.Title = p.title()
+			}
+			if u = withTasks(folder, u, file); u.Total > 0 {
+				units = append(units, u)
+			}
+		}
+	}
+	slices.SortStableFunc(units, byNumber)
+	return units
+}
+
+// decision is what a section decides itself, in a line or under a heading of that name.
+func (p page) decision() string {
+	switch below := p.children(); {
+	case len(below) == 0:
+		return p.field("Decision")
+	case markdown.Slug(below[0].heading) == "decision":
+		return below[0].lead()
+	}
+	return ""
+}
