@@ -113,6 +113,7 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	group("Project Brain",
 		a.mapCommand(),
+		a.brainCommand(),
 	)
 	group("The vault",
 		a.vaultCommand(),

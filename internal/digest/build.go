@@ -29,6 +29,9 @@ type Input struct {
 	Tasks   []tasks.Document
 	Records []Record
 
+	// BugLabels gives, by a note's id, the number under which a commit may name the bug.
+	BugLabels map[string]string
+
 	// Ours says which files brainsyncd writes. They never count as work. It may be nil.
 	Ours func(path string) bool
 }

@@ -1,6 +1,7 @@
 package digest
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -61,7 +62,7 @@ func (b *builder) resolve(n notes.Note) Bug {
 		for _, c := range append(slices.Clip(l.members), l.commit) {
 			title := readMessage(c).title
 			_, s := readTitle(title)
-			if strings.Contains(c.Summary+c.Detail, n.ID) || s == fix && (about.coveredBy(topicOf(title)) || topicOf(title).coveredBy(about)) {
+			if strings.Contains(c.Summary+c.Detail, n.ID) || closes(c, s, b.in.BugLabels[n.ID]) || s == fix && (about.coveredBy(topicOf(title)) || topicOf(title).coveredBy(about)) {
 				return Bug{Note: n, Fixed: l.Time, FixedBy: c.ID}
 			}
 		}
@@ -72,4 +73,13 @@ func (b *builder) resolve(n notes.Note) Bug {
 		}
 	}
 	return Bug{Note: n}
+}
+
+// closes reports whether a commit names a bug's label in a fix's subject, or in a line that says it is fixed.
+func closes(c *event.Event, s sort, label string) bool {
+	if label == "" || !strings.Contains(strings.ToUpper(c.Summary+c.Detail), label) {
+		return false
+	}
+	return s == fix && regexp.MustCompile(`(?i)\b`+label+`\b`).MatchString(c.Summary) ||
+		regexp.MustCompile(`(?i)\b(fix(e[sd])?|close[sd]?|resolve[sd]?):? (BUG-\d+(, | and ))*`+label+`\b`).MatchString(c.Summary+"\n"+c.Detail)
 }

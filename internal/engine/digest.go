@@ -51,6 +51,9 @@ func (j *job) digestInput() (in digest.Input, err error) {
 		j.warn(err)
 		s = settings.Default()
 	}
+	brain, err := j.loadBrain(j.project.ID)
+	j.warn(err)
+	in.BugLabels = brain.BugLabels()
 	if in.Ours, err = j.noWork(); err != nil {
 		return in, err
 	}

@@ -47,6 +47,7 @@ func projectSteps() []step {
 		{"cortex_api", Recommend, (*job).supplyCortexModule},
 		{"search", Settle, (*job).updateIndex},
 		{"sync", Settle, (*job).settle},
+		{"brain", Settle, (*job).tendBrain},
 		{"brief", Alert | Recommend, (*job).prepareBrief},
 		{registryStep, Settle, (*job).settleRegistry},
 		{"dashboard", Settle, (*job).keepSummary},

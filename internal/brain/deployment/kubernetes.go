@@ -49,8 +49,10 @@ type object struct {
 	Spec     struct {
 		Replicas    int
 		Template    podTemplate
-		JobTemplate struct{ Spec struct{ Template podTemplate } } `yaml:"jobTemplate"`
-		Claims      []struct{ Metadata metadata }                 `yaml:"volumeClaimTemplates"`
+		JobTemplate struct {
+			Spec struct{ Template podTemplate }
+		} `yaml:"jobTemplate"`
+		Claims []struct{ Metadata metadata } `yaml:"volumeClaimTemplates"`
 
 		Type     string
 		Selector pairs

@@ -79,3 +79,25 @@ func (p page) decision() string {
 	}
 	return ""
 }
+
+// Introduction is the sentence or two with which a README says what the project is, or "".
+func Introduction(folder *checkout.Folder, readme string) string {
+	text := folder.Text(readme)
+	for _, s := range markdown.Sections(text) {
+		if s.Level > 1 && !s.Is("About", "Overview", "Introduction", "Description") {
+			text = text[:s.Start]
+			break
+		}
+	}
+	_, text = markdown.SplitFrontMatter(text)
+	for paragraph := range strings.SplitSeq(text, "\n\n") {
+		if level, _ := markdown.Heading(paragraph); level > 0 {
+			_, paragraph, _ = strings.Cut(paragraph, "\n")
+		}
+		lead := page{text: paragraph}.lead()
+		if strings.Count(lead, " ") >= 4 && !strings.ContainsAny(lead, "<|·•") && !strings.Contains(paragraph, "![") {
+			return lead
+		}
+	}
+	return ""
+}

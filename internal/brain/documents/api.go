@@ -1,0 +1,113 @@
+package documents
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/brain/architecture"
+	"github.com/brainsyncd/brainsyncd/internal/brain/diagram"
+	"github.com/brainsyncd/brainsyncd/internal/codemap"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+)
+
+// APIMap words API-MAP.md: a table for each thing that the endpoints are about.
+func APIMap(s *architecture.System) Document {
+	d := Document{Path: "API-MAP.md", Title: "API Map", Type: "api", About: markdown.Count(len(s.Endpoints), "HTTP endpoint")}
+	frameworks, guarded := map[string]bool{}, 0
+	for _, e := range s.Endpoints {
+		if frameworks[e.Framework] = true; e.Auth != "" {
+			guarded++
+		}
+	}
+	if len(s.Endpoints) == 0 {
+		return d
+	}
+	d.block("summary", markdown.Count(len(s.Endpoints), "endpoint")+", served by "+strings.Join(slices.Sorted(maps.Keys(frameworks)), " and ")+".",
+		callout("info", "Auth", when(guarded > 0 && guarded < len(s.Endpoints), "The column names the guards that a route declares. A route without one may still check in its handler.")))
+	features := s.Features()
+	slices.SortFunc(features, func(a, b *architecture.Feature) int { return cmp.Compare(a.Name, b.Name) })
+	var rest []codemap.Endpoint
+	for _, feature := range features {
+		if len(feature.Endpoints) > 1 {
+			d.section(feature.Name, endpoints(feature.Endpoints))
+		} else {
+			rest = append(rest, feature.Endpoints...)
+		}
+	}
+	d.section(cmp.Or(when(len(d.Blocks) == 1, "Endpoints"), "Other Endpoints"), endpoints(rest))
+	return d
+}
+
+func endpoints(all []codemap.Endpoint) string {
+	var rows [][]string
+	for _, e := range all {
+		handler := markdown.Code(e.File) // without the line, which every edit above it would change
+		if e.Handler != "" && e.Handler != e.Method {
+			handler = markdown.Code(e.Handler) + " in " + handler
+		}
+		purpose := e.Purpose
+		if name, rest, _ := strings.Cut(purpose, " "); strings.HasSuffix("."+e.Handler, "."+name) { // Go's comments start with the name
+			purpose = rest
+		}
+		rows = append(rows, []string{markdown.Escape(e.Method), markdown.Code(e.Path), markdown.Escape(e.Auth), handler, markdown.Escape(purpose)})
+	}
+	return table([]string{"Method", "Path", "Auth", "Handler", "Purpose"}, rows)
+}
+
+const maxEntities = 24
+
+// Schema words DATABASE-SCHEMA.md.
+func Schema(s *architecture.System) Document {
+	d := Document{Path: "DATABASE-SCHEMA.md", Title: "Database Schema", Type: "schema", About: markdown.Count(len(s.Models), "model") + " and their relations"}
+	if len(s.Models) == 0 {
+		return d
+	}
+	d.block("summary", markdown.Count(len(s.Models), "model")+", declared with "+s.Models[0].ORM+around(", for ", strings.Join(s.Stack.Databases, ", "), "")+".")
+	central := s.Central()
+	if relations := entityDiagram(central[:min(len(central), maxEntities)]); relations != "" {
+		d.section("Relations", when(len(central) > maxEntities, fmt.Sprintf("Among the %d most connected models.", maxEntities)), mermaid("erDiagram\n"+relations))
+	}
+	for _, m := range s.Models {
+		var rows [][]string
+		for _, field := range m.Fields {
+			rows = append(rows, []string{markdown.Code(field.Name) + when(field.Primary, " (key)"), markdown.Escape(field.Type)})
+		}
+		relations := each(m.Relations, func(r codemap.Relation) string {
+			return markdown.Code(r.Name) + " → " + when(r.Many, "many ") + markdown.Escape(r.Target)
+		})
+		d.block("model-"+markdown.Slug(m.Name), "## "+markdown.Escape(m.Name), markdown.Code(m.File)+when(m.Table != m.Name, around(", table ", markdown.Code(m.Table), "")),
+			table([]string{"Field", "Type"}, rows), labelled("Relations", strings.Join(relations, ", ")))
+	}
+	return d
+}
+
+// entityDiagram draws one line for each pair of models, from the side that holds the reference.
+func entityDiagram(models []codemap.Model) string {
+	var out strings.Builder
+	byName, drawn := map[string]codemap.Model{}, map[[2]string]bool{}
+	for _, m := range models {
+		byName[m.Name] = m
+	}
+	for _, many := range []bool{false, true} {
+		for _, m := range models {
+			for _, r := range m.Relations {
+				target, known := byName[r.Target]
+				if pair := [2]string{min(m.Name, r.Target), max(m.Name, r.Target)}; known && r.Many == many && !drawn[pair] {
+					drawn[pair] = true
+					near, far := "}o", "o|"
+					if back := slices.IndexFunc(target.Relations, func(back codemap.Relation) bool { return back.Target == m.Name && back != r }); back >= 0 && !target.Relations[back].Many || back < 0 && many {
+						near = "|o"
+					}
+					if many {
+						far = "o{"
+					}
+					fmt.Fprintf(&out, "  %s %s--%s %s : %s\n", diagram.Quote(m.Name), near, far, diagram.Quote(r.Target), diagram.Quote(r.Name))
+				}
+			}
+		}
+	}
+	return out.String()
+}
