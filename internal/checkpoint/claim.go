@@ -30,6 +30,9 @@ type claim struct {
 // readClaims finds the "Last session" of the front matter and the first of the
 // body. One that holds a date outranks an earlier one that holds none.
 func readClaims(text string, local *time.Location) []claim {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n") // lines that end in CR alone; the offsets hold
+	}
 	var front, body *claim
 	underHeading := false
 	for line := range markdown.Lines(text) {

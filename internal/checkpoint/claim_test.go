@@ -43,6 +43,7 @@ func TestSpellings(t *testing.T) {
 	for before, after := range spelt {
 		for _, saved := range []func(string) string{
 			func(s string) string { return s },
+			func(s string) string { return strings.ReplaceAll(s+"\n", "\n", "\r") },
 			func(s string) string { return "\ufeff" + strings.ReplaceAll(s+"\n", "\n", "\r\n") },
 		} {
 			claims := readClaims(saved(before), time.UTC)

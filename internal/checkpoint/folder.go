@@ -35,19 +35,7 @@ func openTree(dir string) (*tree, error) {
 	return &tree{Root: root}, err
 }
 
-func (t *tree) read(name string) (string, error) {
-	file, err := t.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, errors.Unwrap(err))
-	}
-	defer file.Close()
-	data, err := markdown.ReadAll(file)
-	text := markdown.Decode(data)
-	if strings.Contains(text, "\x00") {
-		return "", fmt.Errorf("%s: not text, or UTF-16 without a byte order mark; save it as UTF-8", name)
-	}
-	return text, err
-}
+func (t *tree) read(name string) (string, error) { return markdown.ReadIn(t.Root, name) }
 
 // optional reads a file that the report can do without.
 func (t *tree) optional(name string) (text string, found bool) {

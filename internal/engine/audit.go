@@ -154,7 +154,7 @@ func (j *job) rewrite(label, file string, change func(text string) (string, erro
 func (s *syncing) addAudit() {
 	report, err := s.audit(AuditRequest{}, true)
 	if s.warn(err); len(report.Items) > 0 {
-		s.SyncResult.Audit = &report
+		s.Audit = &report
 	}
 	s.Written = s.written()
 }

@@ -103,13 +103,14 @@ func (d *Document) cut(container *hujson.Value, i int) error {
 	all, closer := entries(container), container.EndOffset-1
 	from, to := d.lead(all[i].start), all[i].value.EndOffset
 	ownLine := strings.Contains(d.text[from:all[i].start], "\n")
-	if i < len(all)-1 {
+	switch {
+	case i < len(all)-1:
 		if to = all[i].comma() + 1; !ownLine {
 			from, to = all[i].start, len(d.text)-len(strings.TrimLeft(d.text[to:], " "))
 		}
-	} else if len(all) == 1 && ownLine && strings.TrimSpace(d.text[to:closer]) == "" {
+	case len(all) == 1 && ownLine && strings.TrimSpace(d.text[to:closer]) == "":
 		to = closer
-	} else if len(all) == 1 && !ownLine {
+	case len(all) == 1 && !ownLine:
 		from = all[i].start
 	}
 	gap := container.StartOffset

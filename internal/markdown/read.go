@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
@@ -45,6 +46,21 @@ func ReadFile(path string) (string, error) {
 	defer file.Close()
 	data, err := ReadAll(file)
 	return Decode(data), err
+}
+
+// ReadIn reads and decodes a document below dir, and follows no link out of it.
+func ReadIn(dir *os.Root, name string) (string, error) {
+	file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, errors.Unwrap(err))
+	}
+	defer file.Close()
+	data, err := ReadAll(file)
+	text := Decode(data)
+	if strings.Contains(text, "\x00") {
+		return "", fmt.Errorf("%s: not text, or UTF-16 without a byte order mark; save it as UTF-8", name)
+	}
+	return text, err
 }
 
 // ReadAll returns the bytes of an open regular file of at most MaxFileSize.

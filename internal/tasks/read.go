@@ -3,13 +3,11 @@ package tasks
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
@@ -44,7 +42,7 @@ func Read(root string, files, patterns []string) List {
 	defer dir.Close()
 	seen := map[string]bool{} // a copy of a file, or a link to it, adds no work
 	for _, file := range selected {
-		text, err := readText(dir, file)
+		text, err := markdown.ReadIn(dir, file)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			list.Faults = append(list.Faults, err)
 		}
@@ -57,21 +55,6 @@ func Read(root string, files, patterns []string) List {
 		}
 	}
 	return list
-}
-
-// readText follows no link out of the project.
-func readText(dir *os.Root, name string) (string, error) {
-	file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, errors.Unwrap(err))
-	}
-	defer file.Close()
-	data, err := markdown.ReadAll(file)
-	text := markdown.Decode(data)
-	if strings.Contains(text, "\x00") {
-		return "", fmt.Errorf("%s: not text, or UTF-16 without a byte order mark; save it as UTF-8", name)
-	}
-	return text, err
 }
 
 // Select picks the task files, the shallowest first. A pattern matches a file's
