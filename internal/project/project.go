@@ -74,7 +74,7 @@ func (s Set) Locate(path string) (Location, bool) {
 		for _, place := range p.Places() {
 			rel, ok := Below(place, path)
 			// A root outranks another project's former root at the same path.
-			if ok && (len(place) > len(best.Place) || place == best.Place && place == p.Root) {
+			if ok && (len(place) > len(best.Place) || len(place) == len(best.Place) && place == p.Root) {
 				best = Location{p, place, rel}
 			}
 		}
