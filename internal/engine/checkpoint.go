@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -13,9 +14,11 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/checkpoint"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/memory"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
+	"github.com/brainsyncd/brainsyncd/internal/source/transcript"
 	"github.com/brainsyncd/brainsyncd/internal/vault/mode"
 )
 
@@ -97,7 +100,9 @@ func (j *job) checkpoint(from string) (checkpoint.Report, error) {
 // addAgentWork puts an active note, or the agent's current step, before the
 // tasks that files state. The digest knows whether it has shipped since.
 func (j *job) addAgentWork(r *checkpoint.Report) error {
-	if j.host == nil || !j.registered { // else the daemon has read them
+	if !j.registered {
+		j.warn(j.readLatestSession())
+	} else if j.host == nil { // else the daemon has read them
 		j.warn(j.readTranscripts())
 	}
 	plans, planErr := event.Collect(j.trace, event.Query{Kinds: []event.Kind{event.Plan}, Until: j.now, NewestFirst: true}, 1)
@@ -126,6 +131,27 @@ func (j *job) addAgentWork(r *checkpoint.Report) error {
 	}
 	r.InProgress = append(found, r.InProgress...)
 	return nil
+}
+
+// readLatestSession reads Claude Code's newest transcript of an unregistered
+// project. Nothing of it is kept, so reading all would take seconds each time.
+func (j *job) readLatestSession() error {
+	var latest string
+	var written time.Time
+	for _, dir := range []string{j.checkout, j.call.Dir} {
+		folder := filepath.Join(j.paths.Claude, "projects", memory.Slug(dir))
+		entries, _ := os.ReadDir(folder) // there is none before the first session
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".jsonl" && info.ModTime().After(written) {
+				latest, written = filepath.Join(folder, entry.Name()), info.ModTime()
+			}
+		}
+	}
+	if latest == "" {
+		return nil
+	}
+	_, err := transcript.Scan(j.ctx, transcript.Options{Paths: j.paths, Projects: project.Set{j.project}, Sink: j.data, Only: []string{latest}})
+	return err
 }
 
 // activeWork is the digest's task in hand, without the cost of git status.
