@@ -121,7 +121,7 @@ func (b *builder) linkFiles() {
 	sources := make([]resolve.File, 0, len(b.entries))
 	for _, e := range b.entries {
 		if e.language != nil {
-			sources = append(sources, resolve.File{Path: e.path, Family: e.language.Family, Test: e.standing == testing, File: e.facts})
+			sources = append(sources, resolve.File{Path: e.path, Family: e.language.Family, Test: e.standing == testCode, File: e.facts})
 		}
 	}
 	b.resolver = resolve.New(sources, b.manifests, b.config)

@@ -30,7 +30,7 @@ func (b *builder) classify() {
 	for i := range b.Files {
 		f, e := &b.Files[i], b.entries[i]
 		switch {
-		case e.standing == testing:
+		case e.standing == testCode:
 			f.Type, f.Targets = TypeTest, b.targets(f)
 		case e.language == nil || isConfigCode(f.Path):
 			f.Type = TypeConfig
@@ -173,11 +173,11 @@ func (b *builder) targets(test *File) (targets []string) {
 	if subject == stemOf(test.Path) && !isTestName(path.Base(test.Path)) { // a helper of tests
 		return nil
 	}
-	if sibling, ok := b.index[path.Join(path.Dir(test.Path), subject+path.Ext(test.Path))]; ok && b.entries[sibling].standing != testing {
+	if sibling, ok := b.index[path.Join(path.Dir(test.Path), subject+path.Ext(test.Path))]; ok && b.entries[sibling].standing != testCode {
 		return []string{b.entries[sibling].path}
 	}
 	for _, imported := range test.Imports {
-		if b.entries[b.index[imported]].standing == testing {
+		if b.entries[b.index[imported]].standing == testCode {
 			continue
 		}
 		if stemOf(imported) == subject {

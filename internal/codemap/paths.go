@@ -22,7 +22,7 @@ type standing int
 const (
 	shipped standing = iota
 	example
-	testing
+	testCode
 	borrowed // vendored, built or generated
 )
 
@@ -45,14 +45,14 @@ func standingOf(dir string, listed func(file string) bool) (worst standing) {
 				return borrowed
 			}
 		case "__tests__", "__mocks__", "__fixtures__", "testdata", "cypress", "testFixtures":
-			worst = testing
+			worst = testCode
 		case "test", "tests", "e2e", "mocks", "testutil", "testutils", "testhelpers", "test-utils", "integration_tests", "integration-tests", "integrationTest", "e2e-tests":
 			if !inURLs {
-				worst = testing
+				worst = testCode
 			}
 		case "spec", "fixtures":
 			if !inSource && !inURLs {
-				worst = testing
+				worst = testCode
 			}
 		case "example", "examples", "_example", "_examples", "docs_src", "benchmarks", "benches":
 			if !inSource && !inURLs {

@@ -55,11 +55,11 @@ func choose(files []string, listed func(file string) bool) []entry {
 			standings[dir] = s
 		}
 		e := entry{path: file, language: lang.For(name), standing: s}
-		if s == borrowed || isGeneratedName(name) || e.language == nil && (s == testing || !isConfig(file)) {
+		if s == borrowed || isGeneratedName(name) || e.language == nil && (s == testCode || !isConfig(file)) {
 			continue
 		}
 		if e.language != nil && isTestName(name) {
-			e.standing = testing
+			e.standing = testCode
 		}
 		entries = append(entries, e)
 	}
@@ -154,7 +154,7 @@ func (b *builder) extract(e *entry) error {
 		var statements []*facts.Node
 		if file, statements = extract(e, source); len(statements) > 0 {
 			sketch = facts.EncodeSketch(statements)
-			file.Active = flow.Triggered(e.language.Family, statements, b.triggers)
+			file.Active = flow.Triggered(e.path, e.language.Family, statements, b.triggers)
 			file.SketchSum = uint64(len(sketch))<<32 | uint64(crc32.ChecksumIEEE(sketch))
 		}
 	}

@@ -14,7 +14,7 @@ import (
 func (b *builder) readManifests() {
 	b.requires = map[[2]string]bool{}
 	for _, e := range b.entries {
-		if e.standing == testing || !manifest.Is(e.path) {
+		if e.standing == testCode || !manifest.Is(e.path) {
 			continue
 		}
 		m, err := manifest.Parse(e.path, b.config(e.path))

@@ -118,6 +118,9 @@ func (n *Node) Literal() string {
 
 // Tag is the first decorator or annotation with one of these names.
 func (n *Node) Tag(names ...string) *Node {
+	if n == nil {
+		return nil
+	}
 	for _, tag := range n.Tags {
 		for _, name := range names {
 			if tag.Last() == name {

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 )
 
 // builtinMethod does what the languages' own strings, lists and records do.
@@ -111,6 +113,8 @@ func (m *Machine) builtinFunction(f *Foreign, c *Call) (Value, bool) {
 		}
 	case f.Is("importlib", "import_module"):
 		return m.Load(c.File, Text(c.Arg(0))), true
+	case owner == "config" && f.Name == "get" && m.setting(Text(c.Arg(0))) != nil:
+		return m.setting(Text(c.Arg(0))), true
 	case f.Is("", "getenv", "get", "env", "config", "Field"): // a setting, taken at its default
 		value := Text(c.Arg(1, "default"))
 		if f.Name == "Field" {
@@ -119,4 +123,25 @@ func (m *Machine) builtinFunction(f *Foreign, c *Call) (Value, bool) {
 		return value, strings.HasPrefix(value, "/")
 	}
 	return nil, false
+}
+
+// setting is the first path that a file of settings gives to a name in capitals, as config["NAME"] would find it.
+func (m *Machine) setting(name string) Value {
+	if m.settings == nil {
+		m.settings = map[string]Value{}
+		for _, file := range m.All() {
+			if !strings.Contains(file, "config") && !strings.Contains(file, "settings") {
+				continue
+			}
+			for _, statement := range m.Sketch(file) {
+				statement.Walk(func(n *facts.Node) bool {
+					if n.Op == facts.Declare && strings.HasPrefix(n.X.Literal(), "/") && strings.ToUpper(n.Text) == n.Text && m.settings[n.Text] == nil {
+						m.settings[n.Text] = n.X.Text
+					}
+					return n.Op == facts.Struct
+				})
+			}
+		}
+	}
+	return m.settings[name]
 }

@@ -173,7 +173,7 @@ func (m *Machine) apply(f *Function, c *Call) Value {
 		returned.from, c.callee = c, f
 		return &returned
 	}
-	if known(result) || heldRouter(result, 0) != nil {
+	if known(result) || heldRouter(result) != nil {
 		return result
 	}
 	if wrapped := AsForeign(result); wrapped != nil && wrapped.Call != nil && wrapped.Module != "" && m.Family(c.File) != "go" && m.Family(c.File) != "js" {
@@ -206,7 +206,7 @@ func (m *Machine) bindParameters(f *Function, c *Call, s *scope) {
 		default:
 			v = m.eval(p.X, s)
 		}
-		if v = m.orTyped(v, p.Type, f.scope); !known(v) && heldRouter(v, 0) == nil && p.Type == nil {
+		if v = m.orTyped(v, p.Type, f.scope); !known(v) && heldRouter(v) == nil && p.Type == nil {
 			v = better(v, m.routerByName(p.Text, s.module.family))
 		}
 		if v == nil {

@@ -178,7 +178,7 @@ func concat(parts []Value) Value {
 	switch {
 	case isText && text.Len() <= maxText:
 		return text.String()
-	case isList || !isText && slices.ContainsFunc(parts, func(v Value) bool { return heldRouter(v, 0) != nil }):
+	case isList || !isText && slices.ContainsFunc(parts, func(v Value) bool { return heldRouter(v) != nil }):
 		return joined
 	}
 	return nil
@@ -195,6 +195,9 @@ func (m *Machine) index(n *facts.Node, s *scope) Value {
 	case *List:
 		return nil
 	case *Foreign:
+		if x.Name == "config" && n.Arg(0).Is(facts.String) {
+			return m.setting(n.Arg(0).Text)
+		}
 		if x.Is("", "Annotated") { // its metadata may name a dependency
 			return &Foreign{Name: x.Name, Call: &Call{Name: x.Name, Args: m.items(n.Args, s), Node: n}}
 		}
@@ -330,7 +333,7 @@ func (m *Machine) loop(n *facts.Node, s *scope) Value {
 
 // orTyped is v if that is known, or else the most that a declared type says of a value.
 func (m *Machine) orTyped(v Value, declared *facts.Node, s *scope) Value {
-	if known(v) || declared == nil || declared.Op == facts.List || heldRouter(v, 0) != nil {
+	if known(v) || declared == nil || declared.Op == facts.List || heldRouter(v) != nil {
 		return v
 	}
 	t := m.eval(declared, s)

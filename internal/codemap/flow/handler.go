@@ -16,6 +16,8 @@ type Handler struct {
 	Wrappers []*Call
 }
 
+const maxWrappers = 6
+
 // Handler finds the function or class inside whatever wraps it.
 func (m *Machine) Handler(v Value) Handler { return handlerOf(v, 0) }
 
@@ -30,7 +32,7 @@ func handlerOf(v Value, depth int) Handler {
 	case *Object:
 		own.Class = v.Class
 	case *List:
-		if len(v.Items) > 0 && depth < 8 {
+		if len(v.Items) > 0 && depth < maxWrappers {
 			last := len(v.Items) - 1
 			own = handlerOf(v.Items[last], depth+1)
 			own.Guards = append(Guards(v.Items[:last]...), own.Guards...)
@@ -42,7 +44,7 @@ func handlerOf(v Value, depth int) Handler {
 			return own
 		}
 	}
-	if call == nil || depth >= 8 {
+	if call == nil || depth >= maxWrappers {
 		return own
 	}
 	for _, arg := range slices.Backward(call.Args) {

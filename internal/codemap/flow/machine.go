@@ -32,13 +32,17 @@ type Trigger struct {
 	Family  string
 	Imports []string // prefixes of imports
 	Calls   []string // names of calls, which the machine also keeps for Observed
+	Paths   []string // parts of the paths of files that need no other evidence
 	// Matches, if set, finds any other evidence in a node.
 	Matches func(*facts.Node) bool
 }
 
 // Triggered reports whether a sketch shows any of the triggers.
-func Triggered(family string, sketch []*facts.Node, triggers []Trigger) (found bool) {
-	triggers = slices.DeleteFunc(slices.Clone(triggers), func(t Trigger) bool { return t.Family != family && t.Family != "" })
+func Triggered(file, family string, sketch []*facts.Node, triggers []Trigger) (found bool) {
+	triggers = slices.DeleteFunc(slices.Clone(triggers), func(t Trigger) bool { return t.Family != family })
+	for _, t := range triggers {
+		found = found || slices.ContainsFunc(t.Paths, func(part string) bool { return strings.Contains("/"+file, part) })
+	}
 	visit := func(n *facts.Node) bool {
 		for i := 0; i < len(triggers) && !found; i++ {
 			t := &triggers[i]
@@ -81,6 +85,7 @@ type Machine struct {
 	root     *facts.Node          // the function being run on its own; nil at the top of a module
 	roots    map[*facts.Node]bool // true once such a run was repeated by a caller, who knew more
 	routes   []*Route
+	settings map[string]Value
 	fallback map[*Kit]*Router
 
 	depth, steps int

@@ -111,7 +111,7 @@ Bootstrap: bootstrap
 Bulma: bulma
 styled-components: styled-components
 Sass: sass`
-	testing = `Vitest: vitest
+	testTools = `Vitest: vitest
 Jest: jest
 Mocha: mocha
 Playwright: @playwright/test playwright
@@ -175,7 +175,7 @@ func StackOf(dependencies []Dependency, files []string, weight func(dependency s
 	}
 	return Stack{
 		Frameworks: present(frameworks, shipped), Frontend: present(frontend, all), Databases: present(databases, shipped),
-		ORMs: present(orms, all), Auth: present(auth, shipped), Styling: present(styling, all), Testing: present(testing, all),
+		ORMs: present(orms, all), Auth: present(auth, shipped), Styling: present(styling, all), Testing: present(testTools, all),
 		Services: present(services, shipped), Deployment: present(deployment, names),
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 var django = orm{
 	name: "Django",
-	Trigger: flow.Trigger{Family: "python", Matches: func(n *facts.Node) bool {
+	Trigger: flow.Trigger{Family: "python", Paths: []string{"/models/", "/models.py"}, Matches: func(n *facts.Node) bool {
 		return n.Op == facts.Member && n.X.Last() == "models" && (n.Text == "Model" || strings.HasSuffix(n.Text, "Field") || n.Text == "ForeignKey") ||
 			n.Op == facts.Declare && (n.Text == "proxy" || n.Text == "db_table" || n.Text == "AUTH_USER_MODEL") ||
 			n.Op == facts.Struct && slices.ContainsFunc(n.Args, func(base *facts.Node) bool { return base.Last() == "Model" || base.Last() == "AbstractUser" })

@@ -42,7 +42,7 @@ type orm struct {
 	find func(*flow.Machine) []Model
 }
 
-var orms = []*orm{&prisma, &drizzle, &typeORM, &sqlAlchemy, &django, &gorm, &jpa}
+var orms = []*orm{&prisma, &drizzle, &typeORM, &sequelize, &mongoose, &sqlAlchemy, &django, &gorm, &jpa}
 
 // Triggers says which files may declare models.
 func Triggers() (triggers []flow.Trigger) {

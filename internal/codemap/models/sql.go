@@ -17,7 +17,7 @@ func Tables(files []string, sketch func(file string) []*facts.Node) (found []Mod
 	for _, file := range files {
 		name := strings.ToLower(path.Base(file))
 		undoes := strings.HasSuffix(name, "down.sql") || strings.Contains(name, ".undo.") || strings.Contains(name, "rollback") || len(name) > 1 && name[0] == 'u' && isDigit(name[1])
-		if !undoes {
+		if !undoes && !strings.Contains("/"+file, "/dev/") && !strings.Contains("/"+file, "/docs/") {
 			databases[databaseOf(file)] = append(databases[databaseOf(file)], file)
 		}
 	}

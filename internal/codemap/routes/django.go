@@ -83,10 +83,9 @@ func (u urlConf) include(r *flow.Router, prefix string, target flow.Value) {
 		}
 	case *flow.List:
 		if len(t.Items) > 1 && flow.Text(t.Items[1]) != flow.Hole { // (patterns, app name)
-			u.include(r, prefix, t.Items[0])
-		} else {
-			u.m.Mount(r, u.router(t), prefix, nil)
+			target = t.Items[0]
 		}
+		u.m.Mount(r, u.router(target), prefix, nil)
 	case *flow.Foreign:
 		switch {
 		case t.Call != nil && t.Is("", "include"):

@@ -1,0 +1,46 @@
+package facts
+
+import (
+	"reflect"
+	"testing"
+)
+
+func sample() (*File, []*Node) {
+	file := &File{
+		Purpose: "Does a thing", Package: "p", Lines: 300, Uses: []string{"X"}, Main: true, HasSchema: true, SketchSum: 1 << 63, Problem: "none",
+		Definitions: []Definition{{Name: "Run", Kind: Method, Parent: "T", Signature: "func (T) Run()", Line: 200, Exported: true}},
+		Imports:     []Import{{Spec: "fmt", Names: []string{"Println"}}, {Spec: "os"}},
+	}
+	leaf := &Node{Op: Name, Text: "x"}
+	return file, []*Node{nil, {Op: Lambda, Line: 7, Text: "f", Doc: "d", Verbs: "GET", X: leaf, Type: leaf, Args: []*Node{nil, leaf}, Tags: []*Node{leaf}, Body: []*Node{leaf}}}
+}
+
+func TestRoundTrip(t *testing.T) {
+	file, sketch := sample()
+	if got, err := Decode(string(file.Encode(nil))); err != nil || !reflect.DeepEqual(got, file) {
+		t.Errorf("facts: %+v, %v", got, err)
+	}
+	encoded := string(EncodeSketch(sketch))
+	if got, err := DecodeSketch(encoded); err != nil || !reflect.DeepEqual(got, sketch) {
+		t.Errorf("sketch: %+v, %v", got, err)
+	}
+	for end := range len(encoded) {
+		if _, err := DecodeSketch(encoded[:end]); err == nil {
+			t.Errorf("the first %d bytes passed for a sketch", end)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	file, sketch := sample()
+	f.Add(string(file.Encode(nil)))
+	f.Add(string(EncodeSketch(sketch)))
+	f.Fuzz(func(t *testing.T, data string) {
+		_, _ = DecodeSketch(data) // it must only not panic
+		if decoded, err := Decode(data); err == nil {
+			if again, err := Decode(string(decoded.Encode(nil))); err != nil || !reflect.DeepEqual(again, decoded) {
+				t.Errorf("%+v became %+v, %v", decoded, again, err)
+			}
+		}
+	})
+}
