@@ -24,7 +24,7 @@ func ReplayHistory(from, claudeDir, root string) error {
 		return err
 	}
 	for _, path := range packed {
-		content, err := gunzip(path)
+		content, err := Gunzip(path)
 		if err != nil {
 			return err
 		}
@@ -36,7 +36,8 @@ func ReplayHistory(from, claudeDir, root string) error {
 	return nil
 }
 
-func gunzip(path string) ([]byte, error) {
+// Gunzip returns the content of a gzip file.
+func Gunzip(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

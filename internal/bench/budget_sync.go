@@ -1,0 +1,11 @@
+package main
+
+// syncNothing syncs projects in which nothing has happened since the last sync.
+func syncNothing(b *bench) {
+	measure := func(h *home, size string) {
+		h.downAndUp(func(state string) { b.besideGit(h, "sync", size+", "+state, 2) })
+	}
+	measure(b.inUse("sync"), "300 files")
+	measure(b.withMillion(), "1M events")
+	measure(b.inLargeRepo("sync-large"), "100k files")
+}
