@@ -139,9 +139,10 @@ func (a *app) printOverview(o engine.Overview) {
 	}
 	pages := 0
 	for _, e := range o.EntryPoints {
-		if e.Type == "page" {
+		switch e.Type {
+		case "page":
 			pages++
-		} else if e.Type == "program" {
+		case "program":
 			programs = append(programs, e.File)
 		}
 	}

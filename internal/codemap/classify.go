@@ -38,7 +38,7 @@ func (b *builder) classify() {
 			f.Type = cmp.Or(b.byFramework(f), declared[f.Path], byConvention(f))
 			if e.standing == shipped && (e.facts.Main || declared[f.Path] == TypeEntry || startsProgram(f)) {
 				b.EntryPoints = append(b.EntryPoints, EntryPoint{Type: "program", File: f.Path})
-				if f.Type != TypeRoute {
+				if f.Type != TypeRoute && !isChore(f.Path) {
 					f.Type = TypeEntry
 				}
 			}
@@ -51,6 +51,9 @@ func (b *builder) classify() {
 		}
 	}
 	slices.SortStableFunc(b.EntryPoints, func(a, b EntryPoint) int {
+		if a.Type == "program" && b.Type == a.Type { // the product's own come first
+			return cmp.Or(falseFirst(isChore(a.File), isChore(b.File)), cmp.Compare(strings.Count(a.File, "/"), strings.Count(b.File, "/")))
+		}
 		return cmp.Or(cmp.Compare(b.Type, a.Type), cmp.Compare(a.Path, b.Path))
 	})
 }
@@ -73,6 +76,13 @@ func (b *builder) byFramework(f *File) FileType {
 		return TypeLayout
 	}
 	return TypeComponent
+}
+
+// isChore reports whether a program serves the project's developers rather than its users.
+func isChore(file string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
+		return slices.Contains([]string{"scripts", "script", "tools", "dev", "hack", ".github"}, folder)
+	})
 }
 
 func stemOf(file string) string {

@@ -50,7 +50,7 @@ func standingOf(dir string, listed func(file string) bool) (worst standing) {
 			if !inURLs {
 				worst = testCode
 			}
-		case "spec", "fixtures":
+		case "spec", "fixtures", "testing":
 			if !inSource && !inURLs {
 				worst = testCode
 			}

@@ -16,58 +16,6 @@ type Module struct {
 	searching bool
 }
 
-type scope struct {
-	names  map[string]*binding
-	parent *scope
-	class  *Class // set in a class's body
-	module *Module
-	file   string
-	frame  *frame
-}
-
-// binding is a name's value. At the top of a module it is worked out when first asked for.
-type binding struct {
-	value     Value
-	node      *facts.Node
-	scope     *scope
-	state     int
-	parameter bool
-}
-
-const (
-	settled = iota
-	waiting
-	evaluating
-)
-
-// frame is one call of a function.
-type frame struct {
-	function *Function
-	result   Value
-}
-
-func (s *scope) child() *scope {
-	return &scope{parent: s, module: s.module, file: s.file, frame: s.frame}
-}
-
-func (s *scope) put(name string, b *binding) {
-	if s.names == nil {
-		s.names = map[string]*binding{}
-	}
-	s.names[name] = b
-}
-
-func (s *scope) bind(name string, v Value) { s.put(name, &binding{value: v}) }
-
-func (s *scope) find(name string) *binding {
-	for ; s != nil; s = s.parent {
-		if b := s.names[name]; b != nil {
-			return b
-		}
-	}
-	return nil
-}
-
 // isImport reports whether an expression does no more than name something of another module.
 func isImport(n *facts.Node) bool {
 	return n.Is(facts.Load) || n.Is(facts.Member) && isImport(n.X)
@@ -141,7 +89,7 @@ func (m *Machine) enrol(n *facts.Node, s *scope) {
 		functions = append(functions, f)
 	}
 	for _, f := range functions {
-		if len(f.Node.Body) > 0 && m.isActive(s.file) && (f.Class == nil || n.Op == facts.Lambda || f.File() == s.file && f.Node.X != nil && f.Node.X.Type == nil) {
+		if len(f.Node.Body) > 0 && m.isActive(s.file) && (n.Op == facts.Lambda || f.Node.X == nil || f.Node.X.Type == nil) { // a method with a typed receiver is its own statement
 			m.pending = append(m.pending, f)
 			if f.Node.X != nil {
 				m.byName[f.Node.Text] = append(m.byName[f.Node.Text], f)

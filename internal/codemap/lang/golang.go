@@ -81,7 +81,7 @@ func (g goReader) readImports(file *ast.File) (sketch []*node) {
 		}
 	}
 	var free []string
-	for _, ident := range file.Unresolved { //nolint:staticcheck // its inexactness costs at most an edge between two files of a package
+	for _, ident := range file.Unresolved {
 		if !packages[ident.Name] && !isGoBuiltin(ident.Name) {
 			free = append(free, ident.Name)
 		}

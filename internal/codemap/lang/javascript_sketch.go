@@ -155,7 +155,7 @@ func (s scriptReader) class(n syntax.Node) *node {
 			class.Body = append(class.Body, method)
 		case "public_field_definition":
 			field := declare(ident, s.expression(m.Field("value")))
-			field.Type, field.Tags, field.Line = s.expression(m.Field("type")), append(tags, s.decorators(m)...), m.Line()
+			field.Type, field.Tags, field.Line = s.expression(m.Field("type")), s.decorators(m), m.Line()
 			class.Body = append(class.Body, field)
 		}
 		tags = nil

@@ -76,7 +76,11 @@ func summary(comment string) string {
 			break
 		}
 	}
-	return clip(redact.String(strings.TrimRight(strings.Join(words, " "), ".:")), maxSummary)
+	text := strings.TrimRight(strings.Join(words, " "), ".:")
+	if strings.Contains(text, "{@") {
+		text = strings.NewReplacer("{@link ", "", "{@code ", "", "}", "").Replace(text)
+	}
+	return clip(redact.String(text), maxSummary)
 }
 
 // isDirective reports whether a comment line speaks to a tool, or is code that was commented out.

@@ -137,6 +137,7 @@ func (r *Resolver) imported(files []string, f *File, i facts.Import) []string {
 // isOwn reports whether an import that led to no source file is still the project's: a style sheet, say.
 func (r *Resolver) isOwn(f *File, spec string) bool {
 	return f.Family == "js" && (r.named[scoped{"package.json", externalName("js", spec)}] != nil || r.place(folder(f.Path)).aliases(spec)) ||
+		f.Family == "python" && r.pythonModule(folder(f.Path), externalName("python", spec)) != "" ||
 		f.Family == "go" && r.goFolder(spec) != ""
 }
 

@@ -12,7 +12,7 @@ import (
 func (r *Resolver) rustModule(from, spec string, items bool) string {
 	file := from
 	for i, name := range strings.Split(spec, "::") {
-		next := ""
+		var next string
 		switch name {
 		case "self":
 			next = file
