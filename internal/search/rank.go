@@ -116,6 +116,11 @@ func (r *ranking) score(s *source) error {
 	bestOfWord := make([]float32, len(r.words)*groups)
 	r.docs = r.docs[:0]
 	for i, w := range r.words {
+		// A word counts once, however many of its completions a document holds.
+		var counted *[maxSegmentDocs]float32
+		if len(s.entries[i]) > 1 {
+			counted = scorePool.Get().(*[maxSegmentDocs]float32)
+		}
 		for _, e := range s.entries[i] {
 			if len(e.postings) == 0 {
 				if e.postings, err = s.index.Table.Get(s.index.prefix(s.segment) + postingsPart + e.term); err != nil {
@@ -127,7 +132,13 @@ func (r *ranking) score(s *source) error {
 				worth *= completionWorth
 			}
 			r.docs = slices.Grow(r.docs, e.docs)
-			r.add(e.postings, worth, c, scores, bestOfWord[i*groups:][:groups])
+			r.add(e.postings, worth, c, scores, counted, bestOfWord[i*groups:][:groups])
+		}
+		if counted != nil {
+			for _, doc := range r.docs {
+				counted[doc] = 0
+			}
+			scorePool.Put(counted)
 		}
 	}
 	r.harvest(s, c, scores, bestOfWord)
@@ -136,7 +147,7 @@ func (r *ranking) score(s *source) error {
 }
 
 // add is the inner loop of a search.
-func (r *ranking) add(postings []byte, worth float32, c *columns, scores *[maxSegmentDocs]float32, bestOfGroup []float32) {
+func (r *ranking) add(postings []byte, worth float32, c *columns, scores, counted *[maxSegmentDocs]float32, bestOfGroup []float32) {
 	docs, doc := r.docs, uint32(0)
 	for i := 0; i < len(postings); i += 2 {
 		if postings[i] < 0x80 {
@@ -152,7 +163,12 @@ func (r *ranking) add(postings []byte, worth float32, c *columns, scores *[maxSe
 		if scores[doc] == 0 {
 			docs = append(docs, doc)
 		}
-		scores[doc] += score
+		if counted == nil {
+			scores[doc] += score
+		} else if score > counted[doc] {
+			scores[doc] += score - counted[doc]
+			counted[doc] = score
+		}
 		if group := c.group(doc); group != 0 && score > bestOfGroup[group] {
 			bestOfGroup[group] = score
 		}

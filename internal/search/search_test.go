@@ -101,6 +101,14 @@ func TestAnUnfinishedWordIsCompleted(t *testing.T) {
 	}
 }
 
+func TestManyCompletionsOfOneWordDoNotOutweighBothWords(t *testing.T) {
+	f := newFixture(t)
+	f.add(event.Event{Summary: "parse the parent's partial params in parallel"}, event.Event{Summary: "list all of the static params"})
+	if got := f.ids(Query{Text: "static par", Typing: true}); got != "1 0" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestASessionIsOneHitAndCountsAllItsWords(t *testing.T) {
 	f := newFixture(t)
 	f.add(event.Event{Session: "a", Summary: "fix the tide"}, event.Event{Session: "a", Summary: "tide again"})
