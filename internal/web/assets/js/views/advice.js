@@ -2,7 +2,7 @@
 
 import { action } from "../actions.js";
 import { call, write } from "../api.js";
-import { chart, evidenceSeries } from "../chart.js";
+import { chart, chartDays, evidenceSeries } from "../chart.js";
 import { h, show, showEach } from "../dom.js";
 import { ago, capital, count, date, number } from "../format.js";
 import { badge, empty, facts, fold, loading, notice, prose, showError } from "../parts.js";
@@ -26,8 +26,8 @@ export function adviceTab(root, tab) {
     if (failed) throw new Error(`\`${name}\`: ${failed.why}`);
     return result.dry_run ? "Nothing was written: this project's settings ask for dry runs." : `\`${name}\` ${outcome}.`;
   }, kind);
-  const dismiss = (name) => button("Dismiss", "dismiss", name, "is dismissed. It can be restored under “Set aside”");
-  const generate = (name) => button("Generate skill", "generate", name, "is now a skill", "primary");
+  const dismiss = (name) => button("Dismiss", "dismiss", name, "is dismissed. It can be restored under “Set aside”", "subtle");
+  const generate = (name) => button("Generate skill", "generate", name, "is now a skill");
   const restore = (name) => button("Restore", "restore", name, "is allowed again");
 
   async function load() {
@@ -35,7 +35,7 @@ export function adviceTab(root, tab) {
       const advice = await call("advice", { project: tab.id, signal: tab.signal });
       if (!advice) return show(status, null, () => projectByID(tab.id)?.paused ? notice("bad", "This project is paused.") : loading("Looking for what recurs…"));
       const { skills = [], findings = [], history, fault } = advice;
-      const days = Math.min(advice.window_days, 90);
+      const days = Math.min(Math.max(advice.window_days, chartDays), 90);
       show(status, [skills.length + findings.length > 0, history?.sessions, history?.times, fault], ([any]) => fault ? notice("bad", fault)
         : any ? history && h("p.muted.intro", `From ${count(history.times, "prompt or call", "prompts and calls")} in ${count(history.sessions ?? 0, "session")}, ${date(history.first)} to ${date(history.last)}.`)
         : empty("skill", "Nothing recurs yet", "A workflow, failure or request is listed here once it has come back in several sessions."));
@@ -69,13 +69,13 @@ function findingCard(f, days, actions) {
 function skillCard(skill, days, actions) {
   const figure = (label, value, detail) => h("div", h("dt", label), h("dd", value), h("dd.muted", detail));
   const rate = (label, r) => figure(label, `${(r.failures / Math.max(r.days, 1)).toFixed(1)} a day`, `${r.failures} in ${count(r.days, "day")}`);
-  return card(`\`${skill.name}\``, skill.state === "live" ? badge("Live", "good") : badge("Edited by you"), skill.finding, days, [
-    h("p", prose(skill.title)),
+  return card(skill.title, skill.state === "live" ? badge("Live", "good") : badge("Edited by you"), skill.finding, days, [
+    h("p", prose(skill.finding.action)),
     h("dl.figures",
       figure("Uses", number(skill.uses), skill.last_use ? `last ${ago(skill.last_use)}` : `made ${date(skill.made)}`),
       skill.before.failures + skill.after.failures > 0 && [rate("Failures before", skill.before), rate("Failures after", skill.after)]),
     evidence(skill.finding, h("p.muted", prose(skill.finding.why))),
-    skill.text && fold("SKILL.md", () => [facts(skill.folders), h("pre.document", { tabindex: 0 }, skill.text)]),
+    skill.text && fold(`${skill.name}/SKILL.md`, () => [facts(skill.folders), h("pre.document", { tabindex: 0 }, skill.text)]),
   ], actions);
 }
 

@@ -3,20 +3,17 @@
 import { call } from "../api.js";
 import { h, show, svg } from "../dom.js";
 import { count } from "../format.js";
-import { empty, facts, loading, showError } from "../parts.js";
+import { empty, facts, loading, segments, showError } from "../parts.js";
 
 const margin = 12;
-// Below this scale text is too small, and the drawing scrolls.
-const leastScale = 0.5;
-const greatestScale = 0.72;
+// A drawing up to this wide has room for its cards' details.
+const narrow = 1700;
 
 export async function architectureTab(root, { id, signal }) {
   async function load(fresh) {
     try {
       const drawing = await call("drawing", { project: id, signal, fresh });
       show(root, drawing, (d) => d ? figure(d) : loading("Mapping the code…"));
-      const frame = root.querySelector(".drawing");
-      if (frame && !frame.scrollLeft) frame.scrollLeft = (frame.scrollWidth - frame.clientWidth) / 2;
     } catch (error) {
       showError(root, error, () => load(true));
     }
@@ -29,16 +26,25 @@ export async function architectureTab(root, { id, signal }) {
 function figure(d) {
   if (!d.nodes?.length) return empty("file", "No code to draw", "The code map found no source files in a language that it reads.");
   const lines = d.languages.reduce((total, language) => total + language.lines, 0);
+  const picture = draw(d);
+  const zoom = picture.viewBox.baseVal.width > narrow ? "outline" : "details";
+  const frame = h("div.panel.drawing", { tabindex: 0, role: "group", "aria-label": d.title, "data-zoom": zoom }, picture);
+  const centre = () => frame.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, 0);
+  requestAnimationFrame(centre);
   return [
-    h("div.intro", facts(count(lines, "line"), d.languages.slice(0, 3).map((l) => l.name).join(", "),
-      d.endpoints && count(d.endpoints, "endpoint"), d.models && count(d.models, "model"))),
-    h("div.panel.drawing", { tabindex: 0, role: "group", "aria-label": d.title }, draw(d)),
+    h("div.intro.toolbar", facts(count(lines, "line"), d.languages.slice(0, 3).map((l) => l.name).join(", "),
+      d.endpoints && count(d.endpoints, "endpoint"), d.models && count(d.models, "model")),
+      segments("Zoom", [["outline", "Outline"], ["details", "Details"]], zoom, (value) => {
+        frame.dataset.zoom = value;
+        centre();
+      })),
+    frame,
     h("p.muted.caption", d.note),
   ];
 }
 
 function draw({ bands, nodes, edges }) {
-  const [left, top] = [Math.min(...bands.map((b) => b.x)) - margin, Math.min(...bands.map((b) => b.y)) - margin - 30];
+  const [left, top] = [Math.min(...bands.map((b) => b.x)) - margin, Math.min(...bands.map((b) => b.y)) - margin - 40];
   const width = Math.max(...bands.map((b) => b.x + b.width)) + margin - left;
   const height = Math.max(...bands.map((b) => b.y + b.height)) + margin - top;
   const box = ({ x, y, width, height }) => ({ x, y, width, height });
@@ -53,10 +59,10 @@ function draw({ bands, nodes, edges }) {
     bands.map((band) => svg("g.band", svg("rect", { ...box(band), rx: 16 }), svg("text", { x: band.x + 8, y: band.y - 10 }, band.label))),
     arrows.map((a) => a.line),
     nodes.map((node) => svg("foreignObject", box(node),
-      h("div.node", { "data-role": node.role, tabindex: 0, onpointerenter: highlight(node.id), onpointerleave: highlight(), onfocus: highlight(node.id), onblur: highlight() },
-        h("strong", node.title), node.lines?.map((line) => h("p", line))))),
+      h("div.node", { "data-role": node.role, title: node.lines?.join("\n"), tabindex: 0, onpointerenter: highlight(node.id), onpointerleave: highlight(), onfocus: highlight(node.id), onblur: highlight() },
+        h("strong", node.title.split(/(?<=\/)/).map((part) => [part, h("wbr")])), node.lines?.map((line) => h("p", line))))),
     arrows.map((a) => a.label));
-  Object.assign(picture.style, { minWidth: `${width * leastScale}px`, maxWidth: `${width * greatestScale}px` });
+  picture.style.setProperty("--width", `${width}px`);
   return picture;
 }
 

@@ -19,7 +19,7 @@ function headline(e) {
   }
 }
 
-const tag = (e) => e.kind === "commit" ? h("code", e.id.slice(0, 7)) : e.kind === "prompt" ? agent(e.source) : e.type ?? (e.outcome === "failed" ? "failed" : e.kind);
+const tag = (e) => e.kind === "commit" ? h("code", e.id.slice(0, 7)) : e.kind === "prompt" ? agent(e.source) : !isLiteral(e) && (e.type ?? e.kind);
 
 export function eventRow(e, showSession, open) {
   const details = fold([

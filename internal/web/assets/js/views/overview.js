@@ -28,7 +28,8 @@ export function overviewTab(root, tab) {
     try {
       const digest = await call("project", { project: tab.id, signal: tab.signal });
       if (!digest) return show(active, null, () => !projectByID(tab.id)?.paused && loading("Reading its history…"));
-      show(active, [digest.active, digest.active && ago(digest.active.touched)], ([work]) => activeTask(work, events.showSession));
+      const [work, last] = [digest.active, digest.sessions?.find((session) => session.request)];
+      show(active, [work ?? last, ago(work?.touched ?? last?.end ?? state.now)], () => work ? activeTask(work, events.showSession) : lastSession(last, events.showSession));
       show(lists, digest, sections);
     } catch (error) {
       showError(active, error, load);
@@ -40,8 +41,16 @@ export function overviewTab(root, tab) {
   return Promise.all([load(), events.ready]);
 }
 
+const edited = (files) => files && h("span", { title: files.join("\n") }, `${count(files.length, "file")} edited`);
+const sessionLink = (id, showSession) => id && h("button.link", { onclick: () => showSession(id) }, "Show the session");
+
+function lastSession(s, showSession) {
+  if (!s) return h("section.panel.padded", h("h2", "No task in hand"), h("p.muted", prose("Ask your agent for something, or run `brainsyncd note active TEXT`.")));
+  return h("section.panel.padded", h("h2", "Last session"), h("p.lead", prose(s.request)),
+    facts(agent(s.agent), ago(s.end), checkFact(s.check), edited(s.files), s.commits && count(s.commits.length, "commit"), sessionLink(s.id, showSession)));
+}
+
 function activeTask(work, showSession) {
-  if (!work) return h("section.panel.padded", h("h2", "Active task"), h("p.muted", prose("None in hand. Ask your agent for something, or run `brainsyncd note active TEXT`.")));
   const basis = { request: `Asked of ${agent(work.agent) || "an agent"}`, note: "Noted", commit: "From the branch's last commit" }[work.basis];
   return h("section.panel.padded", h("h2", "Active task"),
     h("p.lead", prose(work.text)),
@@ -49,9 +58,7 @@ function activeTask(work, showSession) {
     work.opening && h("p.muted", "The session began with: ", work.opening),
     work.steps && h("ol.steps", work.steps.map((step) => h("li", step))),
     work.check?.error && h("pre.error", work.check.error),
-    facts(basis, ago(work.touched), branchFact(work.branch), checkFact(work.check),
-      work.files && h("span", { title: work.files.join("\n") }, `${count(work.files.length, "file")} edited`),
-      work.session && h("button.link", { onclick: () => showSession(work.session) }, "Show the session")));
+    facts(basis, ago(work.touched), branchFact(work.branch), checkFact(work.check), edited(work.files), sessionLink(work.session, showSession)));
 }
 
 function section(title, items, render) {
@@ -67,7 +74,7 @@ function sections(d) {
   const note = (n) => entry(n.text, n.why, n.time && date(n.time));
   return [
     section("Next", d.next, (task) => entry(task.text, task.file ? `${task.file}:${task.line}` : `noted ${date(task.time)}`)),
-    section("Shipped", d.shipped, (c) => entry(c.title, date(c.time), c.ref, c.commits > 1 && count(c.commits, "commit"), c.area)),
+    section("Shipped", d.shipped, (c) => entry(c.title, date(c.time), c.ref, c.commits > 1 && count(c.commits, "commit"))),
     section("Open bugs", d.bugs?.filter((bug) => !bug.fixed), note),
     section("Decisions", d.decisions, (n) => entry(n.text, n.why, n.time && date(n.time), n.status)),
     section("Gotchas", d.gotchas, note),

@@ -39,6 +39,9 @@ export function reviewView(root, _, signal) {
   load();
 }
 
+// A fix that was found has a text made of its title and its advice.
+const repeats = (c) => c.text === `${c.title}: ${c.how}`;
+
 function candidate(c, judge) {
   const article = h("article.panel.padded.candidate");
   const about = () => h("div.toolbar", badge(capital(c.kind), "accent"), facts(origins[c.origin], c.projects?.join(", "), c.time && date(c.time)));
@@ -51,7 +54,7 @@ function candidate(c, judge) {
   function read() {
     const edit = h("button.button", { onclick: revise }, "Edit");
     article.replaceChildren(h("div.contents", about(),
-      h("h3", h("span", prose(c.title || c.text))), c.title && h("p", prose(c.text)),
+      h("h3", h("span", prose(c.title || c.text))), c.title && !repeats(c) && h("p", prose(c.text)),
       c.why && h("p", h("span.muted", "Why: "), prose(c.why)), c.how && h("p", h("span.muted", "How to apply: "), prose(c.how)),
       c.conflicts?.map((other) => notice("warn", `On the same subject: ${other.title} (\`${other.path}\`)`)),
       h("div.actions", action("Approve", approve, "primary"), edit, action("Reject", () => judge(c, "rejected").then(() => "Rejected. It will not be proposed again.")))));
