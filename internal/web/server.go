@@ -72,7 +72,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	for name, operation := range operations() {
 		routes.Handle("POST /"+s.token+"/api/"+name, s.endpoint(operation))
 	}
-	server := &http.Server{Handler: s.guard(routes), ReadTimeout: readTimeout}
+	server := &http.Server{Handler: s.guard(routes), ReadTimeout: readTimeout, ConnState: dropStrangers}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
 	select {
@@ -86,6 +86,12 @@ func (s *Server) Serve(ctx context.Context) error {
 		return err
 	}
 	return server.Close()
+}
+
+func dropStrangers(conn net.Conn, state http.ConnState) {
+	if state == http.StateNew && isStranger(conn) {
+		_ = conn.Close()
+	}
 }
 
 func (s *Server) guard(next http.Handler) http.Handler {

@@ -39,12 +39,15 @@ export function wireFrame() {
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog")) return;
     const typing = event.target.matches("input, textarea, select");
-    const step = typing ? event.target === $("query") && { ArrowDown: 1 }[event.key] : { j: 1, k: -1 }[event.key]
-      ?? (event.target.matches(".hit") && { ArrowDown: 1, ArrowUp: -1 }[event.key]);
-    if (event.key === "/" && !typing) $("query").focus(), $("query").select();
-    else if (step) moveFocus(step);
-    else return;
-    event.preventDefault();
+    const arrows = event.target.matches("#query, .hit") ? { ArrowDown: 1, ArrowUp: -1 } : {};
+    const step = { ...arrows, ...!typing && { j: 1, k: -1 } }[event.key];
+    const searching = event.key === "/" && !typing;
+    if (searching || step) event.preventDefault();
+    if (step) moveFocus(step);
+    if (searching) {
+      $("query").focus();
+      $("query").select();
+    }
   });
 }
 

@@ -13,7 +13,7 @@ const isOpen = (finding) => !finding.covered_by && !finding.lapsed;
 
 export function adviceTab(root, tab) {
   const status = h("div", loading());
-  const groups = ["Skills", "Recommendations", "Set aside"].map((title) => {
+  const groups = ["Skills", "Recommendations", "From open tasks", "Set aside"].map((title) => {
     const list = h("div.cards");
     return { list, element: h("section.group", { hidden: true }, h("h2", title), list) };
   });
@@ -39,9 +39,12 @@ export function adviceTab(root, tab) {
       show(status, [skills.length + findings.length > 0, history?.sessions, history?.times, fault], ([any]) => fault ? notice("bad", fault)
         : any ? history && h("p.muted.intro", `From ${count(history.times, "prompt or call", "prompts and calls")} in ${count(history.sessions ?? 0, "session")}, ${date(history.first)} to ${date(history.last)}.`)
         : empty("skill", "Nothing recurs yet", "A workflow, failure or request is listed here once it has come back in several sessions."));
-      showEach(groups[0].list, skills.filter(inUse), (skill) => skillCard(skill, days, dismiss(skill.name)));
-      showEach(groups[1].list, findings.filter(isOpen), (f) => findingCard(f, days, [f.form === "skill" && generate(f.name), dismiss(f.name)]));
-      showEach(groups[2].list, [...skills.filter((s) => !inUse(s)), ...findings.filter((f) => !isOpen(f))],
+      const [live, seen, planned, aside] = groups.map((group) => group.list);
+      const recommend = (f) => findingCard(f, days, [f.form === "skill" && generate(f.name), dismiss(f.name)]);
+      showEach(live, skills.filter(inUse), (skill) => skillCard(skill, days, dismiss(skill.name)));
+      showEach(seen, findings.filter((f) => isOpen(f) && f.kind !== "tasks"), recommend);
+      showEach(planned, findings.filter((f) => isOpen(f) && f.kind === "tasks"), recommend);
+      showEach(aside, [...skills.filter((s) => !inUse(s)), ...findings.filter((f) => !isOpen(f))],
         (item) => asideRow(item, ["deleted", "dismissed"].includes(item.state) && restore(item.name)));
       for (const group of groups) group.element.hidden = !group.list.firstChild;
     } catch (error) {
@@ -63,7 +66,7 @@ function card(title, label, finding, days, body, actions) {
 
 function findingCard(f, days, actions) {
   return card(f.title, badge(capital(f.priority), { critical: "bad", high: "warn" }[f.priority]), f, days,
-    [h("p", prose(f.action)), h("p.muted", prose(f.why)), evidence(f)], actions);
+    [h("p", prose(f.action)), f.kind !== "tasks" && h("p.muted", prose(f.why)), evidence(f)], actions);
 }
 
 function skillCard(skill, days, actions) {
