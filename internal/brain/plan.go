@@ -76,15 +76,25 @@ func (b *Brain) Plan(in Input) ([]writer.Edit, error) {
 		project.State(), project.Context(), project.Progress(), project.Features(), project.Records(&b.Register, decisions), project.Tracker(&b.Register, bugs),
 	}, project.Planning(in.Survey.serves))
 	p.planCanvases()
-	docs = slices.Insert(docs, 0, project.Readme(in.Survey.Overview, p.planMap(), docs))
-	p.planNotes(docs)
-	for _, entry := range project.Changelog(&b.Register, b.Created.AddDate(0, 0, -changelogLead)) {
-		p.add("changelog/"+entry.Day+".md", writer.Part{
+	days := p.planChangelog(project.Changelog(&b.Register, b.Created.AddDate(0, 0, -changelogLead)))
+	p.planNotes(slices.Insert(docs, 0, project.Readme(in.Survey.Overview, p.planMap(), docs, days)))
+	return p.edits, errors.Join(p.faults...)
+}
+
+// planChangelog appends the entries that are new, and returns the latest days that have a note.
+func (p *planner) planChangelog(entries []documents.Entry) (days []string) {
+	for _, entry := range entries {
+		file, line := documents.ChangelogFile(entry.Day), writer.Part{
 			Key: entry.ID, Text: entry.Line, Once: true, Passing: true, Insert: writer.Under("## " + entry.Heading),
 			Create: true, Seed: p.seed(entry.Day, "changelog", entry.Day), Main: p.Rebuild,
-		})
+		}
+		if p.add(file, line); !p.alive[file] && (p.present[file] || p.state(file, line) != writer.Deleted) {
+			p.alive[file], days = true, append(days, entry.Day)
+		}
 	}
-	return p.edits, errors.Join(p.faults...)
+	slices.Sort(days)
+	slices.Reverse(days)
+	return days[:min(len(days), 5)]
 }
 
 func (p *planner) edit(file string, change writer.Change) writer.Edit {

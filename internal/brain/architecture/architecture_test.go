@@ -72,16 +72,16 @@ func TestComponents(t *testing.T) {
 }
 
 func TestOverview(t *testing.T) {
-	expectEdges(t, Overview(shop()), "web -HTTP /api-> internal/api", "main.go -order-> internal/api", "internal/api -token-> internal/auth",
-		"internal/billing -order, user-> internal/store", "internal/store -GORM-> PostgreSQL", "internal/billing -payments-> Stripe")
+	expectEdges(t, Overview(shop()), "web -HTTP /api-> internal/api", "main.go -serves-> internal/api", "internal/api -checks access-> internal/auth",
+		"internal/billing -queries-> internal/store", "internal/store -GORM-> PostgreSQL", "internal/billing -payments-> Stripe")
 }
 
 func TestFlows(t *testing.T) {
 	s := Read(shop())
-	expectEdges(t, s.DataFlow(), "Orders -calls-> Orders code", "Orders code -reads, writes-> Order", "Order -Buyer-> User", "Users -reads-> User")
+	expectEdges(t, s.DataFlow(), "Orders -calls-> Orders code", "Orders code -reads, writes-> Order", "Order -belongs to-> User", "Users -reads-> User")
 	features := s.FeatureFlow()
-	expectEdges(t, features, "Orders -/api/orders-> Orders", "Orders -user-> Users")
-	if got := features.Find("feature:order").Lines; !slices.Equal(got, []string{"4 endpoints, model Order", "Create, read", "Refund"}) {
+	expectEdges(t, features, "Orders -/api/orders-> Orders", "Orders -uses-> Users")
+	if got := features.Find("feature:order").Lines; !slices.Equal(got, []string{"4 endpoints, model Order", "Create, read", "Also refund"}) {
 		t.Errorf("the feature reads %q", got)
 	}
 }

@@ -29,6 +29,8 @@ type Component struct {
 	Stack     manifest.Stack
 	Uses      []Use // most imports first
 	UsedBy    int   // components
+
+	home string // the folder below Path at which its files part ways
 }
 
 // Use is one component's imports of another.
@@ -66,7 +68,7 @@ func Read(m *codemap.Map) *System {
 		case c == nil:
 		case e.Type == "page":
 			c.Pages = append(c.Pages, e.Path)
-		case e.Type == "program" && (stem(e.File) == "main" || len(m.File(e.File).ImportedBy) <= 1 && path.Ext(e.File) != ".rs"):
+		case e.Type == "program" && m.File(e.File) != nil && (stem(e.File) == "main" || len(m.File(e.File).ImportedBy) <= 1 && path.Ext(e.File) != ".rs"):
 			c.Programs = append(c.Programs, e.File)
 		}
 	}
@@ -134,7 +136,7 @@ func (s *System) link(c *Component) {
 			if imports[other]++; modules[other] == nil {
 				modules[other] = map[string]int{}
 			}
-			if name := moduleName(imported); name != path.Base(other.Path) && name != "src" {
+			if name := other.partOf(imported); name != "" && len(other.Files) > 1 {
 				modules[other][name]++
 			}
 		}
@@ -181,14 +183,17 @@ func (s *System) stackOf(files []*codemap.File) manifest.Stack {
 
 // importance is in thousandths: of the code, the endpoints and the models.
 func (s *System) importance(c *Component) int {
-	score := 1000*c.Lines/max(1, s.lines) + 500*len(c.Endpoints)/max(1, len(s.Endpoints)) + 300*len(c.Models)/max(1, len(s.Models)) + 3*min(len(c.Uses), 12)
+	score := 1000*c.Lines/max(1, s.lines) + 300*len(c.Models)/max(1, len(s.Models)) + 3*min(len(c.Uses), 12)
 	switch c.Kind {
-	case Entry, Auth, Data:
+	case API:
+		return score + 500*len(c.Endpoints)/len(s.Endpoints)
+	case Entry, Auth, Data, Filter:
 		return 2*score + 10
 	case Shared:
 		return score / 2
+	default:
+		return score
 	}
-	return score
 }
 
 // byCount lists the keys, the most frequent first.

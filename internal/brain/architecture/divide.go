@@ -12,7 +12,7 @@ import (
 // Folder names, by what they say of the code inside.
 const (
 	containers = "src internal pkg apps packages libs crates modules main java kotlin"
-	sidelines  = "docs doc website examples example samples scripts script tools tooling dev hack bench benches benchmarks testing docker deploy contrib packaging"
+	sidelines  = "docs doc website examples example samples scripts script tools tooling dev hack bench benches benchmarks testing docker deploy contrib packaging alembic"
 	frontends  = "frontend web webapp client ui www static public assets"
 	uiPackages = "react react-dom react-native vue svelte solid-js preact @angular/core @ember/component @glimmer/component"
 )
@@ -30,9 +30,9 @@ func (s *System) divide() {
 	var product, aside []*codemap.File
 	for i := range s.Files {
 		switch f := &s.Files[i]; {
-		case f.Type == codemap.TypeTest || f.Language == "" || f.Type == codemap.TypeConfig && !serves[f.Path]:
+		case f.Type == codemap.TypeTest || f.Language == "" || strings.HasSuffix(f.Path, ".d.ts") || f.Type == codemap.TypeConfig && !serves[f.Path]:
 		case (f.Type == codemap.TypeMigration && !strings.Contains(f.Path, "services/") || f.Language == "SQL") && !declares[f.Path]:
-		case isSideline(f.Path) && !serves[f.Path]:
+		case isSideline(f.Path):
 			aside = append(aside, f)
 		default:
 			product = append(product, f)
@@ -115,7 +115,10 @@ func (s *System) add(dir string, files []*codemap.File) {
 	if len(files) == 0 {
 		return
 	}
-	c := &Component{Path: dir, Files: files, Lines: countLines(files)}
+	c := &Component{Path: dir, Files: files, Lines: countLines(files), home: dir}
+	if deeper := homeOf(files); strings.HasPrefix(deeper, dir+"/") {
+		c.home = deeper
+	}
 	s.Components = append(s.Components, c)
 	for _, f := range files {
 		s.owner[f.Path] = c

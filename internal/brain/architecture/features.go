@@ -63,6 +63,13 @@ func (s *System) Features() (features []*Feature) {
 		models[nounOf(m.Table)] = cmp.Or(models[nounOf(m.Table)], &s.Models[i])
 		models[nounOf(m.Name)] = &s.Models[i]
 	}
+	for _, m := range s.Models { // an API may call a model what its owners do: a user's "activities"
+		for _, r := range m.Relations {
+			if noun := nounOf(r.Name); r.Many && models[noun] == nil && !is(noun, "item member child children") {
+				models[noun] = models[nounOf(r.Target)]
+			}
+		}
+	}
 	delete(models, "")
 	byNoun := map[string]*Feature{}
 	find := func(url string) *Feature {
@@ -78,7 +85,7 @@ func (s *System) Features() (features []*Feature) {
 		f.Endpoints = append(f.Endpoints, e)
 	}
 	for _, e := range s.EntryPoints {
-		if e.Type == "page" {
+		if e.Type == "page" && s.owner[e.File] != nil {
 			f := find(e.Path)
 			f.Pages = append(f.Pages, e.Path)
 		}
@@ -95,7 +102,10 @@ func (s *System) Features() (features []*Feature) {
 
 // leading gives the largest features, with the files that are theirs.
 func (s *System) leading(limit int, keep func(*Feature) bool) []*Feature {
-	features := slices.DeleteFunc(s.Features(), func(f *Feature) bool { return f.noun == "" || !keep(f) })
+	features := slices.DeleteFunc(s.Features(), func(f *Feature) bool {
+		ofProduct := slices.ContainsFunc(f.Endpoints, func(e codemap.Endpoint) bool { return s.owner[e.File] != nil }) || len(f.Pages) > 0
+		return f.noun == "" || !ofProduct || is(f.noun, "health healthcheck healthz metric version") || !keep(f)
+	})
 	features = features[:min(limit, len(features))]
 	for _, f := range features {
 		s.findCode(f)
@@ -156,8 +166,15 @@ func (s *System) findCode(f *Feature) {
 		for _, file := range reached {
 			c, source := s.owner[file], s.File(file)
 			works := c != nil && c.Kind != UI && c.Kind != Shared && c.Kind != Entry && is(string(source.Type), "source service utility")
-			if works && named([]*Feature{f}, file) != nil && !slices.ContainsFunc(splitWords(file), func(word string) bool { return is(singular(word), shapes) }) {
+			if works && stem(file) != "__init__" && named([]*Feature{f}, file) != nil && !slices.ContainsFunc(splitWords(file), func(word string) bool { return is(singular(word), shapes) }) {
 				f.Code = append(f.Code, source)
+			}
+		}
+	}
+	for _, c := range s.Components { // behind an interface, the store is imported by no handler
+		for _, file := range c.Files {
+			if c.Kind == Data && !seen[file.Path] && file.Type == codemap.TypeSource && nounOf(stem(file.Path)) == f.noun {
+				f.Code = append(f.Code, file)
 			}
 		}
 	}

@@ -25,10 +25,10 @@ const (
 // DataFlow draws the way from the main groups of endpoints, through the code
 // that they import, to their models, and how those belong together.
 func (s *System) DataFlow() *diagram.Diagram {
-	store := "Stored in " + s.DatabaseName() + " (" + s.access() + ")"
+	const store = "Stored models"
 	d := diagram.New(s.Name+": data flow", bandRequests, bandCode, store)
 	d.Across = true
-	d.Note = "Endpoints are matched to code and models by name. An arrow between models points to the one that is referred to."
+	d.Note = "The models are stored in " + s.DatabaseName() + ", through " + s.access() + ". Endpoints are matched to code and models by name."
 	if len(s.Models) == 0 {
 		return d.Layout()
 	}
@@ -46,20 +46,36 @@ func (s *System) DataFlow() *diagram.Diagram {
 		d.Connect(from, model.ID, f.traffic())
 	}
 	// What most others refer to belongs in the picture, even without endpoints of its own.
+	var owners []string
+	for _, m := range kept {
+		owners = append(owners, s.owners(m)...)
+	}
+	alone := len(kept) == 0
 	for _, m := range s.Central() {
-		if len(kept) < maxFlows+2 && len(d.Nodes) < maxNodes && d.Find(modelID(m.Name)) == nil && (len(kept) == 0 || len(s.Endpoints) == 0 || refersTo(kept, m.Name)) {
+		if len(kept) < maxFlows+2 && len(d.Nodes) < maxNodes && d.Find(modelID(m.Name)) == nil && (alone || slices.Contains(owners, m.Name)) {
 			d.Add(modelCard(m, store))
 			kept = append(kept, m)
 		}
 	}
-	connectModels(d, kept)
+	s.connectModels(d, kept)
 	return d.Layout()
 }
 
-func refersTo(models []codemap.Model, name string) bool {
-	return slices.ContainsFunc(models, func(m codemap.Model) bool {
-		return slices.ContainsFunc(m.Relations, func(r codemap.Relation) bool { return r.Target == name && !r.Many })
-	})
+// owners lists the models that one belongs to: those it refers to, and those that hold many of it.
+func (s *System) owners(m codemap.Model) (names []string) {
+	many := func(r codemap.Relation) bool { return r.Many || singular(r.Name) != r.Name }
+	for _, r := range m.Relations {
+		if !many(r) && r.Target != m.Name {
+			names = append(names, r.Target)
+		}
+	}
+	for _, other := range s.Models {
+		holds := slices.ContainsFunc(other.Relations, func(r codemap.Relation) bool { return many(r) && r.Target == m.Name })
+		if holds && !slices.ContainsFunc(m.Relations, func(r codemap.Relation) bool { return r.Target == other.Name }) {
+			names = append(names, other.Name)
+		}
+	}
+	return names
 }
 
 func modelID(name string) string { return "model:" + name }
@@ -75,15 +91,18 @@ func modelCard(m codemap.Model, band string) diagram.Node {
 }
 
 // connectModels draws each reference that no longer way implies.
-func connectModels(d *diagram.Diagram, models []codemap.Model) {
+func (s *System) connectModels(d *diagram.Diagram, models []codemap.Model) {
+	owners := map[string][]string{}
 	for _, m := range models {
-		for _, r := range m.Relations {
-			implied := slices.ContainsFunc(models, func(between codemap.Model) bool {
-				return between.Name != m.Name && between.Name != r.Target && refersTo([]codemap.Model{m}, between.Name) &&
-					refersTo([]codemap.Model{between}, r.Target) && !refersTo([]codemap.Model{between}, m.Name)
+		owners[m.Name] = s.owners(m)
+	}
+	for _, m := range models {
+		for _, owner := range owners[m.Name] {
+			implied := slices.ContainsFunc(owners[m.Name], func(between string) bool {
+				return slices.Contains(owners[between], owner) && !slices.Contains(owners[between], m.Name) && !slices.Contains(owners[owner], between)
 			})
-			if !r.Many && !implied {
-				d.Connect(modelID(m.Name), modelID(r.Target), markdown.Clip(r.Name, labelWidth))
+			if !implied {
+				d.Connect(modelID(m.Name), modelID(owner), "belongs to")
 			}
 		}
 	}
@@ -129,7 +148,7 @@ func (f *Feature) methods() string {
 	for _, e := range f.Endpoints {
 		counts[e.Method]++
 	}
-	return markdown.Count(len(f.Endpoints), "endpoint") + ": " + strings.Join(byCount(counts), ", ")
+	return strings.Join(byCount(counts), ", ")
 }
 
 func (f *Feature) guards() string {
@@ -165,7 +184,7 @@ func (f *Feature) traffic() string {
 // done with it, and which other features its code relies on.
 func (s *System) FeatureFlow() *diagram.Diagram {
 	d := diagram.New(s.Name+": features", bandScreens, bandFeatures)
-	d.Note = "Screens are matched to endpoints by name. An arrow between features means that the code of one imports that of the other."
+	d.Note = "Screens are matched to endpoints by name. One feature uses another if it imports its code."
 	features := s.leading(maxFeatures, func(f *Feature) bool { return len(f.Endpoints)+len(f.Pages) > 1 })
 	for _, f := range features {
 		if screens := f.screens(); len(screens) > 0 {
@@ -214,6 +233,9 @@ func (f *Feature) abilities() []string {
 			more[strings.Join(splitWords(segments[last]), " ")]++
 			continue
 		}
+		if e.Method == "POST" && last < len(segments)-1 { // to one that exists
+			e.Method = "PUT"
+		}
 		basic = append(basic, e.Method)
 	}
 	var verbs []string
@@ -226,42 +248,36 @@ func (f *Feature) abilities() []string {
 	if f.Model != nil {
 		count += ", model " + f.Model.Name
 	}
-	return []string{count, capital(strings.Join(verbs, ", ")), capital(some(byCount(more), 60))}
+	further := some(byCount(more), 54)
+	if len(verbs) > 0 && further != "" {
+		further = "also " + further
+	}
+	return []string{count, capital(strings.Join(verbs, ", ")), capital(further)}
 }
 
+// connectFeatures gives each feature one arrow: to that whose code it imports most, or else whose model owns its own.
 func (s *System) connectFeatures(d *diagram.Diagram, features []*Feature) {
-	type reliance struct {
-		from, to *Feature
-		modules  map[string]int
-		imports  int
-	}
-	var found []reliance
-	for _, from := range features {
+	for _, from := range slices.Backward(features) { // the small ones lean on the large
 		files := from.Handlers()
 		for _, file := range from.Code {
 			files = append(files, file.Path)
 		}
-		files = slices.DeleteFunc(files, func(file string) bool { return named(features, file) != from })
-		for _, to := range features {
-			r := reliance{from, to, map[string]int{}, 0}
-			for _, file := range files {
-				for _, imported := range s.imports(file) {
-					if to != from && named(features, imported) == to {
-						r.modules[stem(imported)]++
-						r.imports++
-					}
+		imports := map[string]int{}
+		for _, file := range files {
+			for _, imported := range s.imports(file) {
+				if to := named(features, imported); to != nil && to != from && named(features, file) == from {
+					imports[to.noun]++
 				}
 			}
-			if delete(r.modules, "__init__"); r.imports > 0 {
-				found = append(found, r)
-			}
 		}
-	}
-	slices.SortStableFunc(found, func(a, b reliance) int { return cmp.Compare(b.imports, a.imports) })
-	for _, r := range found {
-		from, to := "feature:"+r.from.noun, "feature:"+r.to.noun
-		if _, out := d.Degree(from); out == 0 {
-			d.Connect(from, to, Use{Imports: r.imports, Modules: byCount(r.modules)}.label())
+		if slices.ContainsFunc(byCount(imports), func(to string) bool { return d.Connect("feature:"+from.noun, "feature:"+to, "uses") }) || from.Model == nil {
+			continue
+		}
+		owners := s.owners(*from.Model)
+		for _, to := range features {
+			if to.Model != nil && slices.Contains(owners, to.Model.Name) && d.Connect("feature:"+from.noun, "feature:"+to.noun, "belongs to") {
+				break
+			}
 		}
 	}
 }

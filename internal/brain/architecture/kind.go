@@ -37,7 +37,7 @@ func kindByName(name string) Kind {
 		return Filter
 	case is(last, "db database storage store repo repository dao dal query persistence prisma entity postgre sqlite mysql"):
 		return Data
-	case is(last, "util helper common shared lib type constant config locale i18n error model schema dto interface"):
+	case is(last, "util helper common shared lib type constant config locale i18n error http log logger logging model schema dto interface"):
 		return Shared
 	case is(last, "service route router controller handler integration component worker job task plugin provider"):
 		return Logic
@@ -48,7 +48,7 @@ func kindByName(name string) Kind {
 func (s *System) classify() {
 	for _, c := range s.Components {
 		named := kindByName(path.Base(c.Path))
-		stores := len(c.Models) > 0 || len(c.Stack.Databases)+len(c.Stack.ORMs) > 0
+		stores := len(c.Models) > 0 || c.talksToDatabase()
 		switch {
 		case len(c.Endpoints) >= 8 || len(c.Endpoints) > 0 && 6*len(c.Endpoints) >= len(s.Endpoints):
 			c.Kind = API
@@ -56,6 +56,8 @@ func (s *System) classify() {
 			c.Kind = UI
 		case len(c.Programs) > 0 && c.UsedBy <= 1 && len(c.Uses) > 0 || len(c.Programs) > 0 && len(c.Files) <= 3:
 			c.Kind = Entry
+		case len(c.Models) > 0 && !c.talksToDatabase() && c.Language() == "Go" && c.Models[0].ORM != "SQL": // only the structs
+			c.Kind = Shared
 		case named == Data && (stores || len(s.Models)+len(s.Stack.Databases) > 0), len(c.Models) > 0 && (2*len(c.Models) > len(c.Files) || singular(path.Base(c.Path)) == "model"):
 			c.Kind = Data
 		case named == Auth || named == Filter || named == Shared && (len(c.Stack.Databases) == 0 || singular(path.Base(c.Path)) == "model"):
@@ -74,7 +76,7 @@ func (s *System) classify() {
 		}
 	}
 	for _, c := range s.Components {
-		if c.Kind == Logic && !behind[c] && len(c.Models) == 0 && kindByName(path.Base(c.Path)) == "" && slices.ContainsFunc(c.Uses, func(u Use) bool { return u.Component.Kind == API }) {
+		if c.Kind == Logic && !behind[c] && len(c.Models) == 0 && (kindByName(path.Base(c.Path)) == "" || is(path.Base(c.Path), "router routers routes")) && slices.ContainsFunc(c.Uses, func(u Use) bool { return u.Component.Kind == API }) {
 			c.Kind = Entry
 		}
 	}
@@ -89,22 +91,36 @@ func (c *Component) reach(seen map[*Component]bool) {
 	}
 }
 
-// Contents names what a component is made of: its largest folders or files.
-func (c *Component) Contents() []string {
-	home := c.Path
-	if deeper := homeOf(c.Files); strings.HasPrefix(deeper, home+"/") {
-		home = deeper
-	}
+func (c *Component) talksToDatabase() bool { return len(c.Stack.Databases)+len(c.Stack.ORMs) > 0 }
+
+// Contents names what a component is made of: its largest folders or files or, if it is one file, what that exports.
+func (c *Component) Contents() (names []string) {
 	lines := map[string]int{}
 	for _, f := range c.Files {
-		rest, inside := strings.CutPrefix(f.Path, home+"/")
-		name, _, deeper := strings.Cut(rest, "/")
-		if !deeper {
-			name = moduleName(name)
-		}
-		if (inside || home == ".") && len(c.Files) > 1 && name != path.Base(home) && !is(name, anonymous+" src migrations .") {
-			lines[strings.Trim(name, "()")] += f.Lines
+		lines[c.partOf(f.Path)] += f.Lines
+	}
+	if delete(lines, ""); len(c.Files) > 1 && len(lines) > 0 {
+		return byCount(lines)
+	}
+	for _, f := range c.Files {
+		for _, d := range f.Definitions {
+			if d.Exported && d.Parent == "" {
+				names = append(names, d.Name)
+			}
 		}
 	}
-	return byCount(lines)
+	return names
+}
+
+// partOf names the folder or file of a component that holds a file, or is "" if that name says nothing.
+func (c *Component) partOf(file string) string {
+	rest, inside := strings.CutPrefix(file, c.home+"/")
+	name, _, deeper := strings.Cut(rest, "/")
+	if !deeper {
+		name = moduleName(name)
+	}
+	if !inside && c.home != "." || name == path.Base(c.home) || is(name, anonymous+" src migrations .") {
+		return ""
+	}
+	return strings.Trim(name, "()")
 }

@@ -38,14 +38,13 @@ func (s *System) connectDatabase(d *diagram.Diagram, drawn []*Component) {
 	// The last component on the way to the database gets the arrow.
 	var users []*Component
 	for _, c := range drawn {
-		onlyTypes := len(c.Models) > 0 && c.Language() == "Go" && len(c.Stack.Databases)+len(c.Stack.ORMs) == 0 && c.Models[0].ORM != "SQL"
-		if (c.Kind == Data || len(c.Models) > 0 && c.Kind != Shared) && !onlyTypes {
+		if c.Kind == Data || len(c.Models) > 0 && c.Kind != Shared {
 			users = append(users, c)
 		}
 	}
 	if len(users) == 0 {
 		users = slices.DeleteFunc(slices.Clone(drawn), func(c *Component) bool {
-			return c.Kind == UI || c.Kind == Shared || len(c.Stack.Databases)+len(c.Stack.ORMs) == 0
+			return c.Kind == UI || c.Kind == Shared || !c.talksToDatabase()
 		})
 		files := map[*Component]int{}
 		for _, c := range users {
@@ -56,7 +55,7 @@ func (s *System) connectDatabase(d *diagram.Diagram, drawn []*Component) {
 	}
 	for _, c := range users {
 		passesOn := slices.ContainsFunc(users, func(other *Component) bool {
-			return other != c && other.Kind == Data && len(other.Stack.Databases)+len(other.Stack.ORMs) > 0 && d.Reaches(c.id(), other.id())
+			return other != c && other.Kind == Data && other.talksToDatabase() && d.Reaches(c.id(), other.id())
 		})
 		if !passesOn {
 			d.Connect(c.id(), databaseID, s.access())
@@ -113,13 +112,19 @@ func (s *System) connectServices(d *diagram.Diagram, drawn []*Component) {
 			services = append(services, name)
 		}
 	}
+	rank := func(name string) int {
+		use, _ := serviceUse(name)
+		return slices.Index([]string{"Outside service", "Monitoring"}, use) // these say least of the design
+	}
+	slices.SortStableFunc(services, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, name := range services[:min(len(services), maxServices)] {
 		use, role := serviceUse(name)
 		n := diagram.Node{ID: "service:" + name, Title: name, Role: role, Band: bandOutside, Lines: []string{use}}
 		var users []*Component
 		var names []string
 		for _, c := range s.Components {
-			if slices.Contains(c.Stack.Services, name) || slices.Contains(c.Stack.Auth, name) {
+			onlyTypes := c.Kind == UI && (role == diagram.Storage || role == diagram.Gateway)
+			if !onlyTypes && (slices.Contains(c.Stack.Services, name) || slices.Contains(c.Stack.Auth, name)) {
 				users, names = append(users, c), append(names, c.Name)
 			}
 		}

@@ -40,7 +40,7 @@ func Overview(m *codemap.Map) *diagram.Diagram { return Read(m).Overview() }
 // them, and the stores and services that they use.
 func (s *System) Overview() *diagram.Diagram {
 	d := diagram.New(s.Name+": architecture", bandEntry, bandAPI, bandLogic, bandData, bandOutside, bandShared)
-	d.Note = "An arrow between components is an import, labelled with what is imported most. Only the strongest are drawn."
+	d.Note = "An arrow between components stands for imports; only the strongest are drawn."
 	drawn := s.drawn()
 	for _, c := range drawn {
 		d.Add(c.card())
@@ -49,7 +49,13 @@ func (s *System) Overview() *diagram.Diagram {
 	connectImports(d, drawn)
 	s.connectDatabase(d, drawn)
 	s.connectServices(d, drawn)
-	if left := len(s.Components) - len(drawn); left > 0 {
+	left := len(s.Components) - len(drawn)
+	for _, c := range drawn { // a small card without an arrow explains nothing
+		if in, out := d.Degree(c.id()); in+out == 0 && c.Kind == Logic && s.importance(c) < 60 && len(d.Edges) > 3 {
+			d.Nodes, left = slices.DeleteFunc(d.Nodes, func(n diagram.Node) bool { return n.ID == c.id() }), left+1
+		}
+	}
+	if left > 0 {
 		d.Note += " Left out: " + markdown.Count(left, "smaller component") + "."
 	}
 	return d.Layout()
@@ -59,7 +65,7 @@ func (s *System) drawn() (drawn []*Component) {
 	counts := map[Kind]int{}
 	for _, c := range s.Components {
 		crowded := counts[c.Kind] >= maxPerKind && c.Kind != Logic && c.Kind != API
-		slight := len(drawn) >= 10 && s.importance(c) < 15
+		slight := len(drawn) >= 10 && s.importance(c) < 20
 		schema := c.Language() == "SQL" || c.Language() == "Prisma" // the database's card stands for it
 		if len(drawn) < maxComponents && !crowded && !slight && !schema {
 			drawn, counts[c.Kind] = append(drawn, c), counts[c.Kind]+1
@@ -89,6 +95,7 @@ func (c *Component) card() diagram.Node {
 		n.Role, n.Band = diagram.Storage, bandData
 	case Shared:
 		n.Role, n.Band = diagram.Plain, bandShared
+	case Logic:
 	}
 	n.Lines = []string{c.Summary(), cmp.Or(c.Purpose, some(c.Contents(), 60))}
 	if len(c.Models) > 0 {
@@ -113,10 +120,12 @@ func (c *Component) Summary() string {
 		return markdown.Count(len(c.Pages), "page") + note(slices.Concat(c.Stack.Frameworks, c.Stack.Frontend))
 	case c.Kind == UI:
 		return string(UI) + note(slices.Concat(c.Stack.Frontend, c.Stack.Frameworks))
+	case c.Kind == Entry && len(c.Programs) == 0 && len(c.Endpoints) > 0:
+		return "Router"
 	case c.Kind == Entry && len(c.Programs) > 0:
 		return "Program" + note([]string{c.Language()})
 	case c.Kind == Shared && c.UsedBy > 1:
-		return "Used by " + markdown.Count(c.UsedBy, "component")
+		return "Shared by " + markdown.Count(c.UsedBy, "component")
 	case len(c.Endpoints) > 0:
 		return string(c.Kind) + ", " + markdown.Count(len(c.Endpoints), "endpoint")
 	case c.Kind == Data:
@@ -206,14 +215,25 @@ func prefixOf(endpoints []codemap.Endpoint) (prefix string) {
 
 func isParameter(segment string) bool { return strings.ContainsAny(segment, ":{<[*(") }
 
-func (u Use) label() string {
-	switch {
+// label says what one component wants of another.
+func (u Use) label(from *Component) string {
+	switch to := u.Component; {
+	case from.Kind == Entry && to.Kind == API:
+		return "serves"
+	case from.Kind == Entry && to.Kind == Entry:
+		return "starts"
+	case to.Kind == Auth && from.Kind != Entry:
+		return "checks access"
+	case to.Kind == Filter:
+		return "passes through"
+	case to.Kind == Data && from.Kind != Data && from.Kind != Entry:
+		return "queries"
 	case len(u.Modules) == 0:
-		return markdown.Count(u.Imports, "import")
-	case len(u.Modules) > 1 && len(u.Modules[0])+len(u.Modules[1]) < labelWidth-4:
-		return u.Modules[0] + ", " + u.Modules[1]
+		return "uses"
+	case len(u.Modules) > 1 && len(u.Modules[0])+len(u.Modules[1]) < labelWidth-6:
+		return "uses " + u.Modules[0] + ", " + u.Modules[1]
 	}
-	return markdown.Clip(u.Modules[0], labelWidth)
+	return "uses " + markdown.Clip(u.Modules[0], labelWidth-4)
 }
 
 // connectImports draws the strongest import into and out of each component,
@@ -236,8 +256,14 @@ func connectImports(d *diagram.Diagram, drawn []*Component) {
 	slices.SortStableFunc(edges, func(a, b edge) int { return cmp.Compare(b.Imports, a.Imports) })
 	entered, left := map[*Component]bool{}, map[*Component]bool{}
 	connect := func(e edge) {
-		if d.Connect(e.from.id(), e.Component.id(), e.label()) {
+		if d.Connect(e.from.id(), e.Component.id(), e.label(e.from)) {
 			entered[e.Component], left[e.from] = true, true
+		}
+	}
+	for _, e := range edges {
+		// Start-up code touches everything: its arrow to the API says the most.
+		if e.from.Kind == Entry && (e.Component.Kind == API || e.Component.Kind == Entry) || e.from.Kind != Entry && (!left[e.from] || !entered[e.Component]) {
+			connect(e)
 		}
 	}
 	for _, e := range edges {
@@ -246,7 +272,7 @@ func connectImports(d *diagram.Diagram, drawn []*Component) {
 		}
 	}
 	for _, e := range edges {
-		if _, out := d.Degree(e.from.id()); out < 4 && len(d.Edges) < len(drawn)*4/3 && !d.Reaches(e.from.id(), e.Component.id()) {
+		if _, out := d.Degree(e.from.id()); out < 4 && len(d.Edges) < len(drawn)*5/4 && e.from.Kind != Entry && !d.Reaches(e.from.id(), e.Component.id()) {
 			connect(e)
 		}
 	}

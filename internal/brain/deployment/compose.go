@@ -79,7 +79,7 @@ func readCompose(folder *checkout.Folder, file string) Topology {
 	all := slices.Sorted(maps.Keys(compose.Services))
 	for _, name := range all {
 		c := compose.Services[name]
-		s := Service{Name: name, Image: withDefaults(c.Image)}
+		s := Service{Name: name, Image: publicImage(withDefaults(c.Image))}
 		if context := cmp.Or(c.Build.text, c.Build.long.Context); context != "" || c.Build.long.Dockerfile != "" {
 			s.Details = append(s.Details, "Built from "+path.Join(path.Dir(file), redact.String(context), cmp.Or(c.Build.long.Dockerfile, "Dockerfile")))
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/brain/checkout"
 	"github.com/brainsyncd/brainsyncd/internal/brain/diagram"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
-	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
 // Service is a container that runs.
@@ -139,10 +138,10 @@ func (s *Service) role() diagram.Role {
 func (t Topology) Diagram(project string) *diagram.Diagram {
 	const outside, front, backing, kept = "Outside", "Services", "Backing services", "Volumes"
 	d := diagram.New(project+": deployment", outside, front, backing, kept)
-	d.Note = "As " + t.Source + " (" + t.Tool + ") describes it. An arrow between services is labelled with the setting that holds the address."
+	d.Note = "As " + t.Source + " (" + t.Tool + ") describes it."
 	services := t.Services[:min(len(t.Services), maxServices)]
 	for _, s := range services {
-		n := diagram.Node{ID: s.Name, Title: s.Name, Role: s.role(), Band: front, Lines: append([]string{redact.String(withoutDigest(s.Image))}, s.Details...)}
+		n := diagram.Node{ID: s.Name, Title: s.Name, Role: s.role(), Band: front, Lines: append([]string{s.Image}, s.Details...)}
 		if (n.Role == diagram.Storage || n.Role == diagram.External) && len(s.Needs) == 0 {
 			n.Band = backing
 		}

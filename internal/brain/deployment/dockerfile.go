@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/checkout"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
 // readDockerfiles makes a service of each image that is meant to run, the first of each folder.
@@ -43,9 +44,8 @@ func readDockerfile(text string) (s Service, runs bool) {
 		switch arguments := fields[1:]; strings.ToUpper(fields[0]) {
 		case "ARG", "ENV":
 			for _, pair := range arguments {
-				if name, value, _ := strings.Cut(pair, "="); hasWord(name, "port version image tag") { // any other may be a secret
-					variables[name] = cmp.Or(value, variables[name])
-				}
+				name, value, _ := strings.Cut(pair, "=")
+				variables[name] = cmp.Or(value, variables[name])
 			}
 		case "FROM":
 			stages[stage], stage = s, arguments[len(arguments)-1]
@@ -66,11 +66,12 @@ func readDockerfile(text string) (s Service, runs bool) {
 			}
 		}
 	}
-	s.Image, s.Details = "", append([]string{"Based on " + withoutDigest(s.Image)}, s.Details...)
+	s.Image, s.Details = "", append([]string{"Based on " + publicImage(s.Image)}, s.Details...)
 	return s, runs
 }
 
-func withoutDigest(image string) string {
+// publicImage is an image's name without its digest, or any secret that a variable brought in.
+func publicImage(image string) string {
 	image, _, _ = strings.Cut(image, "@sha256")
-	return image
+	return redact.String(image)
 }

@@ -130,7 +130,7 @@ func readKubernetes(folder *checkout.Folder, files []string) Topology {
 
 func (o *object) service() Service {
 	pod := o.pod().Spec
-	s := Service{Name: o.Metadata.Name, Image: pod.Containers[0].Image, Details: []string{o.Kind}}
+	s := Service{Name: o.Metadata.Name, Image: publicImage(pod.Containers[0].Image), Details: []string{o.Kind}}
 	if o.Spec.Replicas > 1 {
 		s.Details[0] += fmt.Sprintf(", %d replicas", o.Spec.Replicas)
 	}

@@ -10,11 +10,11 @@ import (
 // until the straight edges are clear of them and of each other.
 const (
 	slotsPerCard = 2
-	attempts     = 4
+	attempts     = 6
 	movesPerNode = 250
 
-	hiddenCost   = 60 // an edge that runs under a card
-	labelCost    = 30 // two labels in one place
+	hiddenCost   = 150 // an edge that runs under a card
+	labelCost    = 40  // two labels in one place
 	crossingCost = 14
 )
 
@@ -34,7 +34,7 @@ type grid struct {
 func arrange(d *Diagram, layers [][]int) []int {
 	g := &grid{layers: layers, layer: make([]int, len(d.Nodes)), slot: make([]int, len(d.Nodes))}
 	for l, layer := range layers {
-		g.width = max(g.width, min(len(layer)+2, maxLayer)*slotsPerCard-1)
+		g.width = max(g.width, (len(layer)+2)*slotsPerCard-1)
 		for _, node := range layer {
 			g.layer[node] = l
 		}
@@ -63,7 +63,7 @@ func (g *grid) anneal(random *rand.Rand) int {
 	for left := moves; left > 0; left-- {
 		copy(before, g.slot)
 		if g.move(random.IntN(len(g.slot)), random.IntN(g.width)) {
-			tolerance := hiddenCost * left * left / moves / moves
+			tolerance := 2 * labelCost * left * left / moves / moves
 			if next := g.cost(); next <= cost+random.IntN(tolerance+1) {
 				cost = next
 				continue

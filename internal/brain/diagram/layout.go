@@ -9,15 +9,16 @@ import (
 
 // A card's measures suit Obsidian's default font of 16 px.
 const (
-	cardWidth   = 340
+	cardWidth   = 380
 	titleHeight = 80 // with the card's padding
 	lineHeight  = 24
-	titleRunes  = 28
+	titleRunes  = 29
 	lineRunes   = 36
 	maxLines    = 5
 
 	bandMargin = 28
-	maxLayer   = 7 // nodes side by side
+	bandLabel  = 60 // room for it above the band
+	maxLayer   = 7  // nodes side by side
 )
 
 // Layout gives every node and band its box, and drops the bands that are empty.
@@ -34,12 +35,15 @@ func (d *Diagram) Layout() *Diagram {
 	}
 	layers := d.layers()
 	slots := arrange(d, layers)
-	pitch, gap := cardWidth+60, 130
+	pitch, gap := cardWidth+60, 120
 	if d.Across {
-		pitch, gap = height+36, 260
+		pitch, gap = height+36, 230
 	}
 	start := 0
-	for _, layer := range layers {
+	for l, layer := range layers {
+		if l > 0 && !d.Across && d.Nodes[layer[0]].Band != d.Nodes[layers[l-1][0]].Band {
+			start += bandLabel
+		}
 		depth := 0
 		for _, i := range layer {
 			depth = max(depth, d.Nodes[i].Height)

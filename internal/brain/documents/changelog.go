@@ -22,6 +22,9 @@ const (
 // Entry is one line of a day's changelog. It is written once.
 type Entry struct{ ID, Day, Heading, Line string }
 
+// ChangelogFile is the note of one day.
+func ChangelogFile(day string) string { return "changelog/" + day + ".md" }
+
 // groupOf sorts a change by what its commits announce, or else by its first word.
 func groupOf(c digest.Change) string {
 	verb, _, _ := strings.Cut(c.Title, " ")

@@ -16,10 +16,10 @@ func (p Project) units(units []methodology.Unit) string {
 	var rows [][]string
 	for _, u := range units {
 		name := markdown.Escape(u.Label())
-		if slices.ContainsFunc(sprints, func(s methodology.Unit) bool { return s.Label() == u.Label() }) {
+		if slices.ContainsFunc(sprints, func(s methodology.Unit) bool { return s.File == u.File && s.Number == u.Number }) {
 			name = p.link(sprintFile(u), u.Label())
 		}
-		rows = append(rows, []string{name, string(u.Status), progress(u), u.Date, codes(3, u.Specs), markdown.Escape(markdown.Clip(u.Goal, 200))})
+		rows = append(rows, []string{name, when(u.Status == methodology.Blocked, "blocked"), progress(u), u.Date, codes(3, u.Specs), markdown.Escape(markdown.Clip(u.Goal, 200))})
 	}
 	if len(rows) == 0 {
 		return ""
@@ -126,7 +126,7 @@ func (p Project) specKit(plan methodology.Plan, serves func(method, path string)
 }
 
 // unserved lists what completed features promise and the code map lacks. A
-// contract of which nothing is found may be that of another system.
+// contract of which nothing is found may be that of another system, and WebSockets are not mapped.
 func unserved(plan methodology.Plan, serves func(method, path string) bool) (lines []string) {
 	for _, contract := range plan.Contracts {
 		if !slices.ContainsFunc(plan.Units, func(u methodology.Unit) bool { return u.Name == contract.Name && u.Status == methodology.Completed }) {
@@ -135,7 +135,7 @@ func unserved(plan methodology.Plan, serves func(method, path string) bool) (lin
 		for _, file := range contract.Sections {
 			missing := each(file.Items, func(operation methodology.Item) string {
 				method, url, _ := strings.Cut(operation.Text, " ")
-				return when(!serves(method, url), markdown.Code(operation.Text)+" ("+markdown.Escape(contract.Title)+")")
+				return when(!serves(method, url) && !hasWord(url, "ws websocket"), markdown.Code(operation.Text)+" ("+markdown.Escape(contract.Title)+")")
 			})
 			if len(missing) < len(file.Items) {
 				lines = append(lines, missing...)

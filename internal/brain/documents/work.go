@@ -30,10 +30,13 @@ type Overview struct {
 	Repository  string // a URL
 }
 
-// Readme words README.md, with an index of the other documents.
-func (p Project) Readme(o Overview, mapFile string, others []Document) Document {
+// Readme words README.md, with an index of the other documents and of the changelog's latest days.
+func (p Project) Readme(o Overview, mapFile string, others []Document, days []string) Document {
 	d := Document{Path: "README.md", Title: p.Name, Type: "overview", Properties: p.properties()}
 	line, at := p.Line()
+	if rest, ok := strings.CutPrefix(line, "shipped "); ok {
+		line = "Last shipped: " + rest
+	}
 	d.section("Overview", markdown.Escape(o.Description), callout("info", "As of "+vault.Date(at), markdown.Escape(line)))
 	d.section("Tech Stack", o.Stack)
 	d.section("Quick Start", list(each(p.Commands, func(c digest.Command) string { return labelled(c.Role, markdown.Code(c.Line)) })))
@@ -45,6 +48,7 @@ func (p Project) Readme(o Overview, mapFile string, others []Document) Document 
 		return when(other.About != "" && !other.Empty(), p.link(other.Path, strings.TrimSuffix(other.Path, ".md"))+": "+other.About)
 	})
 	d.section("Documentation Index", list(append(index, p.link(mapFile, mapFile)+": every file with its exports and imports")))
+	d.section("Changelog", list(each(days, func(day string) string { return p.link(ChangelogFile(day), day) })))
 	return d
 }
 

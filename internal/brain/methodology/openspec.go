@@ -40,8 +40,9 @@ func readOpenSpec(folder *checkout.Folder, p *Plan) {
 		p.Units = append(p.Units, withTasks(folder, u, dir+"/tasks.md"))
 		date := cmp.Or(u.Date, dateIn(folder.Text(dir+"/.openspec.yaml")))
 		for _, s := range load(folder, dir+"/design.md").section("Decisions", "Key Decisions", "Architecture Decisions", "Design Decisions").children() {
-			if text := clean(patterns().ordinal.ReplaceAllString(s.heading, "")); text != "" {
-				p.Decisions = append(p.Decisions, Decision{date, text, cmp.Or(s.field("Rationale", "Why"), s.lead()), u.Title, dir + "/design.md"})
+			text, why := clean(patterns().ordinal.ReplaceAllString(s.heading, "")), cmp.Or(s.field("Rationale", "Why"), s.gist())
+			if why != "" || strings.Count(text, " ") >= 3 { // a bare topic decides nothing
+				p.Decisions = append(p.Decisions, Decision{date, cmp.Or(s.decision(), text), why, u.Title, dir + "/design.md"})
 			}
 		}
 	}

@@ -116,7 +116,7 @@ func (p page) prose() (lines []string) {
 	return lines
 }
 
-// lead is the first paragraph before any subsection, unless it only announces what follows.
+// lead is the first paragraph before any subsection.
 func (p page) lead() string {
 	var paragraph []string
 	for _, line := range p.prose() {
@@ -129,11 +129,24 @@ func (p page) lead() string {
 			break
 		}
 	}
-	text := clean(strings.Join(paragraph, " "))
-	if strings.HasSuffix(text, ":") {
-		return text[:strings.LastIndex(text, ". ")+1]
+	return statement(strings.Join(paragraph, " "))
+}
+
+// statement is clean, without a last sentence that only announces a list.
+func statement(inline string) string {
+	text, announces := strings.CutSuffix(clean(inline), ":")
+	if end := strings.LastIndex(text, ". "); announces && (end >= 0 || strings.Count(text, " ") < 7) {
+		return text[:end+1]
 	}
 	return text
+}
+
+// gist is the lead or, where there is none, the first point.
+func (p page) gist() string {
+	if items := p.items(); len(items) > 0 {
+		return cmp.Or(p.lead(), statement(items[0].Text))
+	}
+	return p.lead()
 }
 
 // field is the value of the first line such as "**Goal**: value".
@@ -141,7 +154,7 @@ func (p page) field(names ...string) string {
 	for _, line := range p.prose() {
 		name, value, _ := strings.Cut(strings.ReplaceAll(line, "**", ""), ":")
 		if slices.ContainsFunc(names, func(wanted string) bool { return strings.EqualFold(wanted, strings.TrimLeft(name, "-*#> ")) }) {
-			return clean(value)
+			return statement(value)
 		}
 	}
 	return ""

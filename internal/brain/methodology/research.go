@@ -14,7 +14,7 @@ func study(folder *checkout.Folder, file, name string) Paper {
 	p := load(folder, file)
 	paper := Paper{Name: name, Title: cmp.Or(clean(p.heading), spelled(name)), File: file}
 	paper.Summary = cmp.Or(p.section("Summary", "Executive Summary", "Overview", "Research Overview", "Conclusion").lead(), p.lead())
-	decided, found := Section{Title: "Decisions"}, Section{Title: "Topics"}
+	decided, topics := Section{Title: "Decisions"}, []string{}
 	if advice := p.field("Primary recommendation", "Recommendation"); advice != "" {
 		decided.Items = append(decided.Items, Item{Text: advice})
 	}
@@ -22,14 +22,13 @@ func study(folder *checkout.Folder, file, name string) Paper {
 		topic := clean(patterns().ordinal.ReplaceAllString(s.heading, ""))
 		if decision := s.decision(); decision != "" {
 			decided.Items = append(decided.Items, Item{Text: topic, Detail: decision})
-		} else if lead := s.lead(); lead != "" && lead != paper.Summary && topic != "" && len(found.Items) < 8 {
-			found.Items = append(found.Items, Item{Text: topic, Detail: lead})
+		} else if topic != "" && len(s.children()) == 0 && len(topics) < 12 {
+			topics = append(topics, topic)
 		}
 	}
-	if len(decided.Items) == 0 && paper.Summary == "" {
-		decided = found
+	if paper.add(decided); paper.Empty() {
+		paper.add(Section{Title: "Topics", Text: strings.Join(topics, "; ")})
 	}
-	paper.add(decided)
 	return paper
 }
 
@@ -84,7 +83,7 @@ func (p page) decision() string {
 func Introduction(folder *checkout.Folder, readme string) string {
 	text := folder.Text(readme)
 	for _, s := range markdown.Sections(text) {
-		if s.Level > 1 && !s.Is("About", "Overview", "Introduction", "Description") {
+		if s.Level > 1 && !s.Is("About", "Overview", "Intro", "Introduction", "Description") {
 			text = text[:s.Start]
 			break
 		}
@@ -95,7 +94,7 @@ func Introduction(folder *checkout.Folder, readme string) string {
 			_, paragraph, _ = strings.Cut(paragraph, "\n")
 		}
 		lead := page{text: paragraph}.lead()
-		if strings.Count(lead, " ") >= 4 && !strings.ContainsAny(lead, "<|·•") && !strings.Contains(paragraph, "![") {
+		if strings.Count(lead, " ") >= 7 && !strings.ContainsAny(lead, "<|·•") && !strings.Contains(paragraph, "![") {
 			return lead
 		}
 	}

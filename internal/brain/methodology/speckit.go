@@ -18,7 +18,7 @@ func readSpecKit(folder *checkout.Folder, p *Plan) {
 	principles := Section{Title: "Principles"}
 	for _, s := range load(folder, p.Vision.File).section("Core Principles", "Principles").children() {
 		if title := clean(s.heading); title != "" {
-			principles.Items = append(principles.Items, Item{Text: title, Detail: s.lead()})
+			principles.Items = append(principles.Items, Item{Text: title, Detail: s.gist()})
 		}
 	}
 	p.Vision.add(principles)
