@@ -149,6 +149,9 @@ func before(following []documents.Block, standing map[string]int) func(string) w
 	}
 }
 
+// scalar is a value for front matter, where Obsidian sees a wikilink even between quotes.
+func scalar(text string) string { return markdown.YAML(strings.ReplaceAll(text, "[[", "[ [")) }
+
 var changingProperties = []string{"methodology", "lastSession", "currentPhase", "currentSprint"}
 
 // planProperty keeps one line of front matter, unless a person has set it.
@@ -176,7 +179,7 @@ func (p *planner) planProperty(file, name, value string) {
 	if _, isDate := vault.ParseDay(value); isDate && name == "lastSession" {
 		part.Text = name + ": " + value
 	} else if value != "" {
-		part.Text = name + ": " + markdown.YAML(value)
+		part.Text = name + ": " + scalar(value)
 	}
 	if state := p.state(file, part); state == writer.Ours || state == writer.Absent {
 		p.add(file, part)

@@ -83,16 +83,23 @@ func (b *Brain) Plan(in Input) ([]writer.Edit, error) {
 
 // planChangelog appends the entries that are new, and returns the latest days that have a note.
 func (p *planner) planChangelog(entries []documents.Entry) (days []string) {
+	lines := map[string][]writer.Part{}
 	for _, entry := range entries {
-		file, line := documents.ChangelogFile(entry.Day), writer.Part{
+		lines[entry.Day] = append(lines[entry.Day], writer.Part{
 			Key: entry.ID, Text: entry.Line, Once: true, Passing: true, Insert: writer.Under("## " + entry.Heading),
 			Create: true, Seed: p.seed(entry.Day, "changelog", entry.Day), Main: p.Rebuild,
+		})
+	}
+	for _, day := range slices.Sorted(maps.Keys(lines)) {
+		file := documents.ChangelogFile(day)
+		if !p.present[file] && slices.ContainsFunc(lines[day], func(line writer.Part) bool { return p.state(file, line) == writer.Deleted }) {
+			continue
 		}
-		if p.add(file, line); !p.alive[file] && (p.present[file] || p.state(file, line) != writer.Deleted) {
-			p.alive[file], days = true, append(days, entry.Day)
+		p.alive[file], days = true, append(days, day)
+		for _, line := range lines[day] {
+			p.add(file, line)
 		}
 	}
-	slices.Sort(days)
 	slices.Reverse(days)
 	return days[:min(len(days), 5)]
 }
@@ -120,7 +127,7 @@ func (p *planner) seed(title, kind, created string) string {
 	if kind == "overview" {
 		status = "status: active\n"
 	}
-	return fmt.Sprintf("---\nproject: %s\ntype: %s\n%screated: %s\n---\n\n# %s\n", markdown.YAML(p.Name), kind, status, cmp.Or(created, vault.Date(p.Created)), markdown.Escape(title))
+	return fmt.Sprintf("---\nproject: %s\ntype: %s\n%screated: %s\n---\n\n# %s\n", scalar(p.Name), kind, status, cmp.Or(created, vault.Date(p.Created)), markdown.Escape(title))
 }
 
 func (p *planner) planCanvases() {

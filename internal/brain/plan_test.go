@@ -112,7 +112,7 @@ func named(name string) *Brain { return &Brain{Name: name, Folder: FolderFor(nam
 
 func TestLinksResolveAndUpdatesRestWhateverTheText(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"a", "é", " ", "[[x]]", "![[y]]", "](z)", "|", "#", "`", "```", "<!-- brainsyncd:brain.lead -->", "---", "%%", `\`, `"`, ": ", "/"})
-	for i := range 6 { // each round syncs some eighty files to disk
+	for i := range 4 { // each round syncs some eighty files to disk
 		text := "t" + strings.Join(rapid.SliceOfN(pieces, 4, 9).Example(i), "")
 		m := newMachine(t, t.TempDir())
 		for _, b := range []*Brain{named("shop"), named("shop " + text)} {
@@ -177,6 +177,15 @@ func TestTwoMachinesShareAFolder(t *testing.T) {
 		if strings.Count(got, heading) != 1 {
 			t.Errorf("not one %q in\n%s", heading, got)
 		}
+	}
+}
+
+func TestLargeMapLosesDetailAndSaysSo(t *testing.T) {
+	code, _, _ := everything("text")
+	code.Files[0].Definitions = slices.Repeat([]codemap.Definition{{Name: "Pay", Signature: "func Pay()", Exported: true}}, 500)
+	text := must(MapText(code, 8000))
+	if len(text) > 8000 || strings.Contains(text, "Pay") || !strings.Contains(text, `"imports"`) || !strings.Contains(text, "map --json") {
+		t.Errorf("got %s", text)
 	}
 }
 

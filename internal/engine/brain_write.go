@@ -12,6 +12,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/brain/methodology"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/git"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/version"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
@@ -92,8 +93,7 @@ func (j *job) survey(b *brain.Brain, folder *checkout.Folder, in *brain.Input) (
 	}
 	remote, _ := git.Run(j.ctx, j.project.Root, "config", "--get", "remote.origin.url") // there may be none
 	in.Survey = b.Inspect(m, folder, files, strings.TrimSpace(string(remote)))
-	encoded, err := m.JSON()
-	in.Map = string(encoded)
+	in.Map, err = brain.MapText(m, markdown.MaxFileSize)
 	return stamp, err
 }
 

@@ -233,8 +233,8 @@ func (f *Feature) abilities() []string {
 			more[strings.Join(splitWords(segments[last]), " ")]++
 			continue
 		}
-		if e.Method == "POST" && last < len(segments)-1 { // to one that exists
-			e.Method = "PUT"
+		if last < len(segments)-1 { // a POST to one that exists updates it
+			e.Method = strings.Replace(e.Method, "POST", "PUT", 1)
 		}
 		basic = append(basic, e.Method)
 	}

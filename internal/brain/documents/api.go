@@ -57,7 +57,10 @@ func endpoints(all []codemap.Endpoint) string {
 	return table([]string{"Method", "Path", "Auth", "Handler", "Purpose"}, rows)
 }
 
-const maxEntities = 24
+const (
+	maxEntities = 24
+	maxBlocks   = 200 // the writer reads the note for each, so more models share one by their initial
+)
 
 // Schema words DATABASE-SCHEMA.md.
 func Schema(s *architecture.System) Document {
@@ -70,18 +73,34 @@ func Schema(s *architecture.System) Document {
 	if relations := entityDiagram(central[:min(len(central), maxEntities)]); relations != "" {
 		d.section("Relations", when(len(central) > maxEntities, fmt.Sprintf("Among the %d most connected models.", maxEntities)), mermaid("erDiagram\n"+relations))
 	}
+	var keys []string
+	sections := map[string][]string{}
 	for _, m := range s.Models {
-		var rows [][]string
-		for _, field := range m.Fields {
-			rows = append(rows, []string{markdown.Code(field.Name) + when(field.Primary, " (key)"), markdown.Escape(field.Type)})
+		key := []rune(markdown.Slug(m.Name))
+		if len(s.Models) > maxBlocks {
+			key = key[:min(len(key), 1)]
 		}
-		relations := each(m.Relations, func(r codemap.Relation) string {
-			return markdown.Code(r.Name) + " → " + when(r.Many, "many ") + markdown.Escape(r.Target)
-		})
-		d.block("model-"+markdown.Slug(m.Name), "## "+markdown.Escape(m.Name), markdown.Code(m.File)+when(m.Table != m.Name, around(", table ", markdown.Code(m.Table), "")),
-			table([]string{"Field", "Type"}, rows), labelled("Relations", strings.Join(relations, ", ")))
+		if sections[string(key)] == nil {
+			keys = append(keys, string(key))
+		}
+		sections[string(key)] = append(sections[string(key)], model(m))
+	}
+	for _, key := range keys {
+		d.block("model-"+key, sections[key]...)
 	}
 	return d
+}
+
+func model(m codemap.Model) string {
+	var rows [][]string
+	for _, field := range m.Fields {
+		rows = append(rows, []string{markdown.Code(field.Name) + when(field.Primary, " (key)"), markdown.Escape(field.Type)})
+	}
+	relations := each(m.Relations, func(r codemap.Relation) string {
+		return markdown.Code(r.Name) + " → " + when(r.Many, "many ") + markdown.Escape(r.Target)
+	})
+	return join("\n\n", "## "+markdown.Escape(m.Name), markdown.Code(m.File)+when(m.Table != m.Name, around(", table ", markdown.Code(m.Table), "")),
+		table([]string{"Field", "Type"}, rows), labelled("Relations", strings.Join(relations, ", ")))
 }
 
 // entityDiagram draws one line for each pair of models, from the side that holds the reference.

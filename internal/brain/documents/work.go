@@ -47,7 +47,7 @@ func (p Project) Readme(o Overview, mapFile string, others []Document, days []st
 	index := each(others, func(other Document) string {
 		return when(other.About != "" && !other.Empty(), p.link(other.Path, strings.TrimSuffix(other.Path, ".md"))+": "+other.About)
 	})
-	d.section("Documentation Index", list(append(index, p.link(mapFile, mapFile)+": every file with its exports and imports")))
+	d.section("Documentation Index", list(append(index, p.link(mapFile, mapFile)+": the code map, for tools and agents")))
 	d.section("Changelog", list(each(days, func(day string) string { return p.link(ChangelogFile(day), day) })))
 	return d
 }

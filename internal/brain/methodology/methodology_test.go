@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,7 +73,7 @@ func TestMethods(t *testing.T) {
 }
 
 func TestChoice(t *testing.T) {
-	both := append(sample(t, "gsd.txtar").Files, sample(t, "openspec.txtar").Files...)
+	both := slices.Concat(sample(t, "gsd.txtar").Files, sample(t, "openspec.txtar").Files)
 	if w := read(t, both, asItIs, ""); w.Method != Hybrid || len(w.Plans) != 2 {
 		t.Errorf("detected %s with %d plans", w.Method, len(w.Plans))
 	}
