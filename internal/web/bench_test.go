@@ -67,8 +67,8 @@ func history(seed uint64, size int) []event.Event {
 
 // BenchmarkViews compares each view at 10k events in 5 projects and at 1M in
 // 50. "page" runs from navigation until the view is laid out; "request" is the
-// view's own request alone. The two sizes take turns, and medians are reported.
-// The budget is a ratio of 2.
+// view's own request alone. The two sizes take turns. The fastest tenth is
+// reported, which other load disturbs least. The budget is a ratio of 2.
 func BenchmarkViews(b *testing.B) {
 	sites := [2]populated{populate(b, 5, 10_000), populate(b, 50, 1_000_000)}
 	var pages [2]*page
@@ -84,7 +84,7 @@ func BenchmarkViews(b *testing.B) {
 		{"search", "search?q=tide40x+tide123", ".hit", "search", `{"text":"tide40x tide123","typing":true,"all":true,"limit":30}`},
 	} {
 		b.Run(view.name+"/request", func(b *testing.B) {
-			compare(b, func(i int) time.Duration {
+			compare(b, 30, func(i int) time.Duration {
 				s, start := sites[i], time.Now()
 				if status, _, text := s.request(http.MethodPost, s.url+"api/"+strings.Replace(view.operation, "ID", s.id, 1), view.request, nil); status != http.StatusOK || len(text) < 100 {
 					b.Fatal(status, text)
@@ -94,7 +94,7 @@ func BenchmarkViews(b *testing.B) {
 		})
 		b.Run(view.name+"/page", func(b *testing.B) {
 			needBrowser(b)
-			compare(b, func(i int) time.Duration {
+			compare(b, 1, func(i int) time.Duration {
 				if pages[i] == nil {
 					pages[i] = sites[i].window()
 				}
@@ -111,14 +111,16 @@ const timeUntilShown = `new Promise((done) => {
 	look();
 })`
 
-func compare(b *testing.B, measure func(size int) time.Duration) {
+func compare(b *testing.B, turns int, measure func(size int) time.Duration) {
 	var times [2][]time.Duration
 	for b.Loop() {
-		times[0], times[1] = append(times[0], measure(0)), append(times[1], measure(1))
+		for range turns {
+			times[0], times[1] = append(times[0], measure(0)), append(times[1], measure(1))
+		}
 	}
-	median := func(all []time.Duration) float64 { slices.Sort(all); return all[len(all)/2].Seconds() * 1000 }
+	fast := func(all []time.Duration) float64 { slices.Sort(all); return all[len(all)/10].Seconds() * 1000 }
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(times[0]), "ms@10k")
-	b.ReportMetric(median(times[1]), "ms@1M")
-	b.ReportMetric(median(times[1])/median(times[0]), "ratio")
+	b.ReportMetric(fast(times[0]), "ms@10k")
+	b.ReportMetric(fast(times[1]), "ms@1M")
+	b.ReportMetric(fast(times[1])/fast(times[0]), "ratio")
 }

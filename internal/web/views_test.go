@@ -35,7 +35,8 @@ func TestProjectsSayWhereYouWere(t *testing.T) {
 	p.sees(".trouble", "DriftCONTEXT.md is stale", "Paused~/code/almanac is missing")
 	p.until(`document.querySelector(".chart").ariaLabel === "5 events in 30 days, 1 failed"`)
 
-	p.click("a.project-row", "tides")
+	p.press("jjk" + kb.Enter)
+	p.sees("h1", "tides")
 	p.sees(".active", "Store the neap tides", "TestNeapTide")
 	p.sees(".digest", "Cache the harbour list", "go test")
 }
