@@ -1,15 +1,14 @@
 package audit
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/jsonedit"

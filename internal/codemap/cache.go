@@ -2,15 +2,14 @@ package codemap
 
 import (
 	"encoding/binary"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"hash/crc32"
 	"os"
 	"sync"
 	"time"
 	"unsafe"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 )

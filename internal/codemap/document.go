@@ -1,11 +1,10 @@
 package codemap
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"slices"
 	"strconv"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // document lays JSON out with some values on one line, which no encoder's indenting does.

@@ -1,12 +1,11 @@
 package codemap
 
 import (
+	"encoding/json/jsontext"
 	"path"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 )

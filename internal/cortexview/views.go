@@ -4,14 +4,13 @@ package cortexview
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/event"

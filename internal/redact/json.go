@@ -3,10 +3,9 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"io"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // JSON masks the secrets in a JSON value, keeping the order of its members.

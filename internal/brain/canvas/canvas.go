@@ -4,13 +4,13 @@ package canvas
 
 import (
 	"crypto/sha256"
+	"encoding/json/jsontext"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/diagram"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // item is a node or an edge. What we do not know of it is kept as it is.

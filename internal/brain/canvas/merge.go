@@ -2,12 +2,11 @@ package canvas
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/diagram"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"

@@ -1,7 +1,7 @@
 // A module of its own, so that gitleaks and what it needs stay out of the product's.
 module github.com/brainsyncd/brainsyncd/internal/redact/oracle
 
-go 1.26.0
+go 1.27.0
 
 replace github.com/brainsyncd/brainsyncd => ../../..
 

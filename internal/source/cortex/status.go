@@ -3,15 +3,14 @@ package cortex
 import (
 	"bytes"
 	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/redact"

@@ -2,14 +2,13 @@ package transcript
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"hash/crc32"
 	"io"
 	"io/fs"
 	"slices"
 	"strconv"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"

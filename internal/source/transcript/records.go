@@ -3,13 +3,13 @@ package transcript
 import (
 	"bufio"
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/valyala/fastjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
