@@ -30,7 +30,8 @@ type Component struct {
 	Uses      []Use // most imports first
 	UsedBy    int   // components
 
-	home string // the folder below Path at which its files part ways
+	importance int
+	home       string // the folder below Path at which its files part ways
 }
 
 // Use is one component's imports of another.
@@ -78,7 +79,10 @@ func Read(m *codemap.Map) *System {
 		c.Stack = s.stackOf(c.Files)
 	}
 	s.classify()
-	slices.SortStableFunc(s.Components, func(a, b *Component) int { return cmp.Compare(s.importance(b), s.importance(a)) })
+	for _, c := range s.Components {
+		c.importance = s.weigh(c)
+	}
+	slices.SortStableFunc(s.Components, func(a, b *Component) int { return cmp.Compare(b.importance, a.importance) })
 	return s
 }
 
@@ -181,13 +185,17 @@ func (s *System) stackOf(files []*codemap.File) manifest.Stack {
 	}
 }
 
-// importance is in thousandths: of the code, the endpoints and the models.
-func (s *System) importance(c *Component) int {
+// weigh counts in thousandths: of the code, the endpoints and the models.
+func (s *System) weigh(c *Component) int {
 	score := 1000*c.Lines/max(1, s.lines) + 300*len(c.Models)/max(1, len(s.Models)) + 3*min(len(c.Uses), 12)
 	switch c.Kind {
 	case API:
 		return score + 500*len(c.Endpoints)/len(s.Endpoints)
-	case Entry, Auth, Data, Filter:
+	case Entry: // a program of ten lines may start everything
+		started := map[*Component]bool{}
+		c.reach(started)
+		return 2*score + 60*len(started)/len(s.Components)
+	case Auth, Data, Filter:
 		return 2*score + 10
 	case Shared:
 		return score / 2

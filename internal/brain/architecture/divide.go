@@ -47,7 +47,7 @@ func (s *System) divide() {
 
 func isSideline(file string) bool {
 	for depth, name := range strings.Split(path.Dir(file), "/") {
-		if len(name) > 1 && name[0] == '.' && depth == 0 || depth < 2 && is(name, sidelines) && (depth == 0 || is(name, "example examples testing scripts")) {
+		if len(name) > 1 && name[0] == '.' && depth == 0 || depth < 2 && is(name, sidelines) && (depth == 0 || is(name, "example examples testing scripts bench")) {
 			return true
 		}
 	}

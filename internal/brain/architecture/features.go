@@ -90,13 +90,18 @@ func (s *System) Features() (features []*Feature) {
 			f.Pages = append(f.Pages, e.Path)
 		}
 	}
-	size := func(f *Feature) int {
-		if f.Model != nil {
-			return 2 * (len(f.Endpoints) + len(f.Pages))
+	size := map[*Feature]int{}
+	for _, f := range features {
+		if size[f] = len(f.Endpoints) + len(f.Pages); f.Model != nil {
+			size[f] *= 2
 		}
-		return len(f.Endpoints) + len(f.Pages)
+		for _, handler := range f.Handlers() { // few endpoints may do the main work
+			if file := s.File(handler); file != nil && named([]*Feature{f}, handler) != nil {
+				size[f] += min(file.Lines, 1000) / 80
+			}
+		}
 	}
-	slices.SortStableFunc(features, func(a, b *Feature) int { return cmp.Compare(size(b), size(a)) })
+	slices.SortStableFunc(features, func(a, b *Feature) int { return cmp.Compare(size[b], size[a]) })
 	return features
 }
 

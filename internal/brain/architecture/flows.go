@@ -61,7 +61,7 @@ func (s *System) DataFlow() *diagram.Diagram {
 	return d.Layout()
 }
 
-// owners lists the models that one belongs to: those it refers to, and those that hold many of it.
+// owners lists the models that one belongs to: those it refers to, and those that hold many of it by a key.
 func (s *System) owners(m codemap.Model) (names []string) {
 	many := func(r codemap.Relation) bool { return r.Many || singular(r.Name) != r.Name }
 	for _, r := range m.Relations {
@@ -71,7 +71,7 @@ func (s *System) owners(m codemap.Model) (names []string) {
 	}
 	for _, other := range s.Models {
 		holds := slices.ContainsFunc(other.Relations, func(r codemap.Relation) bool { return many(r) && r.Target == m.Name })
-		if holds && !slices.ContainsFunc(m.Relations, func(r codemap.Relation) bool { return r.Target == other.Name }) {
+		if holds && !slices.Contains(names, other.Name) && slices.ContainsFunc(m.Fields, func(f codemap.Field) bool { return nounOf(f.Name) == nounOf(other.Name)+" id" }) {
 			names = append(names, other.Name)
 		}
 	}

@@ -37,7 +37,7 @@ func kindByName(name string) Kind {
 		return Filter
 	case is(last, "db database storage store repo repository dao dal query persistence prisma entity postgre sqlite mysql"):
 		return Data
-	case is(last, "util helper common shared lib type constant config locale i18n error http log logger logging model schema dto interface"):
+	case is(last, "util helper common shared lib type constant config locale i18n lang error http log logger logging model schema dto interface"):
 		return Shared
 	case is(last, "service route router controller handler integration component worker job task plugin provider"):
 		return Logic

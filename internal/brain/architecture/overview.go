@@ -51,7 +51,7 @@ func (s *System) Overview() *diagram.Diagram {
 	s.connectServices(d, drawn)
 	left := len(s.Components) - len(drawn)
 	for _, c := range drawn { // a small card without an arrow explains nothing
-		if in, out := d.Degree(c.id()); in+out == 0 && c.Kind == Logic && s.importance(c) < 60 && len(d.Edges) > 3 {
+		if in, out := d.Degree(c.id()); in+out == 0 && c.Kind == Logic && c.importance < 60 && len(d.Edges) > 3 {
 			d.Nodes, left = slices.DeleteFunc(d.Nodes, func(n diagram.Node) bool { return n.ID == c.id() }), left+1
 		}
 	}
@@ -65,7 +65,7 @@ func (s *System) drawn() (drawn []*Component) {
 	counts := map[Kind]int{}
 	for _, c := range s.Components {
 		crowded := counts[c.Kind] >= maxPerKind && c.Kind != Logic && c.Kind != API
-		slight := len(drawn) >= 10 && s.importance(c) < 20
+		slight := len(drawn) >= 10 && c.importance < 20
 		schema := c.Language() == "SQL" || c.Language() == "Prisma" // the database's card stands for it
 		if len(drawn) < maxComponents && !crowded && !slight && !schema {
 			drawn, counts[c.Kind] = append(drawn, c), counts[c.Kind]+1
@@ -98,6 +98,9 @@ func (c *Component) card() diagram.Node {
 	case Logic:
 	}
 	n.Lines = []string{c.Summary(), cmp.Or(c.Purpose, some(c.Contents(), 60))}
+	if n.Lines[0] == string(Logic) && n.Lines[1] != "" { // its band says so already
+		n.Lines = n.Lines[1:]
+	}
 	if len(c.Models) > 0 {
 		n.Lines = append(n.Lines, markdown.Count(len(c.Models), "model")+": "+some(modelNames(central(c.Models)), 24))
 	}

@@ -113,6 +113,12 @@ func (g *grid) cost() (cost int) {
 func (g *grid) hidden(l link) (cards int) {
 	for layer := g.layer[l.from] + 1; layer < g.layer[l.to]; layer++ {
 		enters, leaves := g.at(l, 2*layer), g.at(l, 2*layer+1)
+		if layer == g.layer[l.from]+1 { // an edge is drawn as a curve, which starts and ends straight
+			enters = (enters + 3*g.slot[l.from]*fine) / 4
+		}
+		if layer == g.layer[l.to]-1 {
+			leaves = (leaves + 3*g.slot[l.to]*fine) / 4
+		}
 		for _, node := range g.layers[layer] {
 			if centre := g.slot[node] * fine; min(enters, leaves) <= centre+fine && max(enters, leaves) >= centre-fine {
 				cards++

@@ -9,12 +9,13 @@ import (
 
 // A card's measures suit Obsidian's default font of 16 px.
 const (
-	cardWidth   = 380
-	titleHeight = 80 // with the card's padding
-	lineHeight  = 24
-	titleRunes  = 29
-	lineRunes   = 36
-	maxLines    = 5
+	cardWidth    = 380
+	titleHeight  = 80 // with the card's padding
+	lineHeight   = 24
+	titleRunes   = 29
+	lineRunes    = 36
+	maxLines     = 5
+	wrappedRunes = 30 // in a further row, since wrapping wastes some room
 
 	bandMargin = 28
 	bandLabel  = 60 // room for it above the band
@@ -75,11 +76,9 @@ func (n *Node) fit() {
 			n.Lines = n.Lines[:i]
 			break
 		}
-		if line = markdown.OneLine(line); utf8.RuneCountInString(line) > lineRunes && rows+1 < maxLines {
-			n.Lines[i], rows = markdown.Clip(line, 2*lineRunes-10), rows+2 // wrapping wastes some room
-		} else {
-			n.Lines[i], rows = markdown.Clip(line, lineRunes), rows+1
-		}
+		room := max(1, min(3, maxLines-rows-(len(n.Lines)-1-i))) // leave a row for each line to come
+		n.Lines[i] = markdown.Clip(line, lineRunes+(room-1)*wrappedRunes)
+		rows += 1 + (max(0, utf8.RuneCountInString(n.Lines[i])-lineRunes)+wrappedRunes-1)/wrappedRunes
 	}
 	n.Width, n.Height = cardWidth, titleHeight+rows*lineHeight
 }
