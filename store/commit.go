@@ -49,6 +49,7 @@ func (s *Store) Commit(batch event.Batch) error {
 		if arrivals[project], err = arrivalsOf(events); err != nil {
 			return err
 		}
+		s.touched(len(events))
 	}
 	return s.update(func(tx *bolt.Tx) error {
 		changed, err := s.Cursors().write(tx, batch.Cursors)

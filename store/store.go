@@ -50,6 +50,8 @@ type Store struct {
 	beginning sync.Mutex
 	wedged    atomic.Bool // see transact
 
+	resident atomic.Int64 // events read or written since the last Release
+
 	committing sync.Mutex // held by whoever commits the queue
 	queueMu    sync.Mutex
 	queue      []*write

@@ -16,6 +16,9 @@ import (
 const (
 	firstPortion = 16
 	lastPortion  = 1024
+	// After so many events, a read or a commit hands back the pages that it has
+	// mapped, or a long trace would end up resident as a whole.
+	releaseEvery = 16 * lastPortion
 )
 
 // Trace is one project's events. It implements event.Trace.
@@ -151,6 +154,7 @@ func (t Trace) read(fill func(*bolt.Bucket, *eventLog, []record) ([]record, erro
 		if err != nil {
 			return err
 		}
+		t.store.touched(len(portion))
 		for _, r := range portion {
 			if r.decode(&e); !visit(uint64(r.serial()), &e) {
 				return nil
@@ -162,5 +166,13 @@ func (t Trace) read(fill func(*bolt.Bucket, *eventLog, []record) ([]record, erro
 		if cap(portion) < lastPortion {
 			portion = make([]record, 0, 4*cap(portion))
 		}
+	}
+}
+
+// touched notes that the pages of some events have been read.
+func (s *Store) touched(events int) {
+	if s.resident.Add(int64(events)) >= releaseEvery {
+		s.resident.Store(0)
+		s.Release()
 	}
 }

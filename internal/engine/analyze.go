@@ -66,7 +66,10 @@ func (j *job) analysis(overrides settings.Overrides) (synapse.Analysis, settings
 	if err != nil {
 		return synapse.Analysis{}, in.Settings, err
 	}
-	revision, err := j.trace.Revision(event.Prompt, event.Command, event.Edit, event.Miss, event.Custom)
+	var now analysed
+	if now.Revision, err = j.trace.Revision(minedKinds...); err == nil {
+		now.Serial, err = j.trace.LastSerial()
+	}
 	if err != nil {
 		return synapse.Analysis{}, in.Settings, err
 	}
@@ -74,12 +77,45 @@ func (j *job) analysis(overrides settings.Overrides) (synapse.Analysis, settings
 	if err := json.NewEncoder(inputs).Encode([]any{in.Settings, in.Root, in.Files, in.Tasks, in.Guides, j.call.AsOf}); err != nil {
 		return synapse.Analysis{}, in.Settings, err
 	}
-	stamp := fmt.Sprintf("%s %d %s %x", version.String(), revision, j.now.Format(time.DateOnly+"Z07:00"), inputs.Sum(nil))
-	a, err := cached(j, "analysis", stamp, func() (synapse.Analysis, error) { return j.analyzeOnward(in) })
+	stamp := fmt.Sprintf("%s %s %x", version.String(), j.now.Format(time.DateOnly+"Z07:00"), inputs.Sum(nil))
+	holds := func(last analysed) bool { return j.onlyOwnSince(last, now) }
+	found, err := cachedWhile(j, "analysis", stamp, holds, func() (_ analysed, err error) {
+		now.Analysis, err = j.analyzeOnward(in)
+		return now, err
+	})
+	a := found.Analysis
 	if err == nil && overrides == (settings.Overrides{}) {
 		j.warn(j.saveFixes(a))
 	}
 	return a, in.Settings, err
+}
+
+var minedKinds = []event.Kind{event.Prompt, event.Command, event.Edit, event.Miss, event.Custom}
+
+// analysed is an analysis, and where the trace stood before it.
+type analysed struct {
+	Analysis         synapse.Analysis
+	Revision, Serial uint64
+}
+
+// onlyOwnSince reports whether each change to the mined kinds is a new event of
+// our own, such as that a skill was written, which no analysis counts.
+func (j *job) onlyOwnSince(last, now analysed) bool {
+	explained := last.Revision
+	if explained >= now.Revision {
+		return explained == now.Revision
+	}
+	err := j.trace.After(last.Serial, func(serial uint64, e *event.Event) bool {
+		mined := slices.Contains(minedKinds, e.Kind)
+		if serial > now.Serial || mined && e.Source != event.Self {
+			return false
+		}
+		if mined {
+			explained++
+		}
+		return true
+	})
+	return err == nil && explained == now.Revision
 }
 
 // analyzeOnward reads only the new recorded events of a trace that has very

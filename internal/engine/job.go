@@ -161,12 +161,17 @@ func (j *job) vault() string {
 // cached returns what compute gave when it last ran for this project with an
 // equal stamp, which must cover all that it depends on.
 func cached[Value any](j *job, name, stamp string, compute func() (Value, error)) (Value, error) {
+	return cachedWhile(j, name, stamp, func(Value) bool { return true }, compute)
+}
+
+// cachedWhile is cached for a value that can itself tell whether it still holds.
+func cachedWhile[Value any](j *job, name, stamp string, holds func(Value) bool, compute func() (Value, error)) (Value, error) {
 	var entry struct {
 		Stamp string `json:"stamp"`
 		Value Value  `json:"value"`
 	}
 	table, key := j.data.Table(cacheTable), j.project.ID+"/"+name
-	if found, err := table.Load(key, &entry); err == nil && found && entry.Stamp == stamp {
+	if found, err := table.Load(key, &entry); err == nil && found && entry.Stamp == stamp && holds(entry.Value) {
 		return entry.Value, nil
 	}
 	value, err := compute()

@@ -11,13 +11,9 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 )
 
-const (
-	// SlowDays is how much history is mined. It is counted back from the last
-	// day of work, so that findings stand still while a project rests.
-	SlowDays = 90
-	// maxActs bounds time and memory; the newest are kept.
-	maxActs = 100_000
-)
+// SlowDays is how much history is mined. It is counted back from the last
+// day of work, so that findings stand still while a project rests.
+const SlowDays = 90
 
 // History is an Input, read once for all detectors.
 type History struct {
@@ -29,28 +25,6 @@ type History struct {
 	commands group
 	troubles []*trouble
 }
-
-// act is one thing that a person or an agent did in a session.
-type act struct {
-	kind      event.Kind
-	time      time.Time
-	date      string // local
-	session   int
-	turn      int // unique across sessions
-	source    event.Source
-	outcome   event.Outcome
-	approved  bool
-	escalated bool
-	next      *act // in the same session
-
-	text      string       // a path, or a prompt
-	sentences []sentence   // of a prompt
-	steps     []shell.Step // of a command; Dir starts at the root
-	errors    []string
-}
-
-func (a *act) failed() bool { return a.outcome == event.Failed }
-func (a *act) passed() bool { return a.outcome == event.Passed }
 
 // Read scans the trace.
 func Read(in Input) (*History, error) {
@@ -81,60 +55,6 @@ func (h *History) span() int { return max(SlowDays, h.Settings.Analysis.WindowDa
 // WindowStart is the time before which an event lies outside the window.
 func (h *History) WindowStart() time.Time {
 	return h.Now.AddDate(0, 0, -h.Settings.Analysis.WindowDays)
-}
-
-func (h *History) readActs() error {
-	type place struct{ dir, line string }
-	var (
-		parsed   = map[place][]shell.Step{}
-		sessions = map[string]int{}
-		days     = calendar{location: h.Now.Location()}
-		since    time.Time
-	)
-	query := event.Query{Kinds: []event.Kind{event.Prompt, event.Command, event.Edit, event.Miss}, Until: h.Now, NewestFirst: true}
-	err := h.Trace.Scan(query, func(e *event.Event) bool {
-		if e.Time.Before(since) {
-			return false
-		}
-		if e.Source == event.Self || e.Outcome == event.Refused || e.Outcome == event.Cancelled {
-			return true
-		}
-		a := &act{kind: e.Kind, time: e.Time, outcome: e.Outcome, approved: e.Approved, escalated: e.Escalated}
-		switch e.Kind {
-		case event.Command:
-			steps, known := parsed[place{e.Dir, e.Summary}]
-			if !known {
-				line := strings.Clone(e.Summary) // the event's texts pin its neighbours' memory
-				steps = h.parse(e.Dir, line)
-				parsed[place{strings.Clone(e.Dir), line}] = steps
-			}
-			if len(steps) == 0 {
-				return true
-			}
-			a.steps, a.source = steps, event.Source(strings.Clone(string(e.Source)))
-			for _, line := range e.Errors {
-				a.errors = append(a.errors, strings.Clone(line))
-			}
-		case event.Prompt:
-			if e.Machine || quotesUs(e.Summary) {
-				return true
-			}
-			a.text = strings.Clone(ownWords(e.Summary))
-		default:
-			a.text = strings.Clone(e.Summary)
-		}
-		if _, known := sessions[e.Session]; !known {
-			sessions[strings.Clone(e.Session)] = len(sessions)
-		}
-		a.session, a.date = sessions[e.Session], days.date(e.Time)
-		if since.IsZero() {
-			since = time.Unix(days.end, 0).AddDate(0, 0, -h.span())
-		}
-		h.acts = append(h.acts, a)
-		return len(h.acts) < maxActs
-	})
-	slices.Reverse(h.acts)
-	return err
 }
 
 // parse returns a line's steps, or none if it runs something of ours.
@@ -189,7 +109,6 @@ func (h *History) link() {
 		last[a.session] = a
 		switch a.kind {
 		case event.Prompt:
-			a.sentences = sentencesOf(a.text)
 			h.prompts = append(h.prompts, a)
 		case event.Command:
 			h.commands = append(h.commands, a)

@@ -136,10 +136,14 @@ func (f form) render() finding.Step {
 		}
 	}
 	spelled, steps := groups[string]{}, map[string]finding.Step{}
+	written := map[*call]string{}
 	for _, a := range good {
-		step := f.call[a].template(fixed)
-		spelled.add(step.Command, a)
-		steps[step.Command] = step
+		c := f.call[a]
+		if _, known := written[c]; !known {
+			step := c.template(fixed)
+			written[c], steps[step.Command] = step.Command, step
+		}
+		spelled.add(written[c], a)
 	}
 	ranked := spelled.ranked()
 	// A spelling that holds the fixed values has the fewest variables.
