@@ -118,6 +118,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	d.tidy = time.AfterFunc(tidyAfter, func() {
 		d.engine.ReleaseMemory()
 		debug.FreeOSMemory()
+		releaseCode()
 	})
 	defer d.tidy.Stop()
 

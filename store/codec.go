@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"time"
+	"unsafe"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 )
@@ -203,7 +204,8 @@ func (r record) decode(e *event.Event) {
 		case fieldCount:
 			e.Count = fields.number()
 		case fieldMetadata:
-			e.Metadata = []byte(fields.text())
+			text := fields.text()
+			e.Metadata = unsafe.Slice(unsafe.StringData(text), len(text)) // read-only, like the texts
 		case fieldMidTurn:
 			e.MidTurn = true
 		case fieldMachine:

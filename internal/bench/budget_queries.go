@@ -14,17 +14,29 @@ func queries(b *bench) {
 			costs := compare(41, h.task(args...), b.emptyProgram)
 			b.ratio(strings.Join(args, " ")+", "+state, millis(costs[0].wall), "an empty program", millis(costs[1].wall), quick)
 		}
-		b.besideGit(h, "checkpoint", "1M events, "+state, 1)
+		b.checkpoint(h, "1M events, "+state)
 	})
 	large := b.inLargeRepo("checkpoint")
-	large.downAndUp(func(state string) { b.besideGit(large, "checkpoint", "100k files, "+state, 1) })
+	large.downAndUp(func(state string) { b.checkpoint(large, "100k files, "+state) })
 }
 
-// besideGit holds a command to some runs of git status, and a quick command's time.
-func (b *bench) besideGit(h *home, command, where string, statuses float64) {
+// checkpoint allows for the three things that it has to ask git.
+func (b *bench) checkpoint(h *home, where string) {
+	b.besideGit(h, "checkpoint", where, "git's time",
+		[]string{"rev-parse", "--show-toplevel"}, []string{"log", "-10"}, []string{"diff-tree", "--name-only", "HEAD"})
+}
+
+// besideGit holds a command to a quick one's time, and that of some runs of git.
+func (b *bench) besideGit(h *home, command, where, name string, runs ...[]string) {
 	h.do(command)
-	costs := compare(15, h.task(command), h.taskOf("git", "--no-optional-locks", "status", "--porcelain"), b.emptyProgram)
-	ours, status, empty := millis(costs[0].wall), millis(costs[1].wall), millis(costs[2].wall)
-	allowed := figure{statuses*status.value + quick*empty.value, "ms"}
-	b.ratio(command+", "+where, ours, figure{statuses, "git status"}.String()+" + 10 empty", allowed, 1)
+	tasks := []task{h.task(command), b.emptyProgram}
+	for _, args := range runs {
+		tasks = append(tasks, h.taskOf("git", args...))
+	}
+	costs := compare(15, tasks...)
+	allowed := quick * costs[1].wall
+	for _, c := range costs[2:] {
+		allowed += c.wall
+	}
+	b.ratio(command+", "+where, millis(costs[0].wall), name+" + 10 empty", millis(allowed), 1)
 }

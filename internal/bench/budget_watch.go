@@ -11,31 +11,37 @@ import (
 func watching(b *bench) {
 	h := b.inLargeRepo("watch")
 	h.do("config", "set", "quiet", "1s")
-	tasks := []task{func() cost { return watchUntilRest(h.startDaemon) }}
-	watchman := b.peer("watchman", "apt install watchman")
-	if watchman != "" {
-		tasks = append(tasks, func() cost { return watchUntilRest(func() process { return h.startWatchman(watchman) }) })
-	}
-	costs := compare(3, tasks...)
-	if watchman == "" {
-		b.note("100k files: ready", millis(costs[0].wall))
-		b.note("100k files: peak RSS", megabytes(costs[0].peak))
+	ours := watcher{start: h.startDaemon}
+	program := b.peer("watchman", "apt install watchman")
+	if program == "" {
+		b.note("100k files: ready", millis(compare(3, ours.untilRest)[0].wall))
+		b.note("100k files: RSS while watching", megabytes(ours.atRest))
 		return
 	}
+	theirs := watcher{start: func() process { return h.startWatchman(program) }}
+	costs := compare(3, ours.untilRest, theirs.untilRest)
 	b.ratio("100k files: ready", millis(costs[0].wall), "watchman", millis(costs[1].wall), 0.5)
-	b.ratio("100k files: peak RSS, first sync included", megabytes(costs[0].peak), "watchman", megabytes(costs[1].peak), 0.5)
+	b.ratio("100k files: RSS while watching", megabytes(ours.atRest), "watchman", megabytes(theirs.atRest), 0.5)
+	b.note("100k files: peak RSS, a sync included", megabytes(costs[0].peak))
+	b.note("100k files: watchman's peak RSS", megabytes(costs[1].peak))
 }
 
-// watchUntilRest returns the time until a watcher is ready, and its peak memory until it rests.
-func watchUntilRest(start func() process) cost {
+type watcher struct {
+	start  func() process
+	atRest int64 // the most memory that it has held at rest
+}
+
+// untilRest returns the time until the watcher is ready, and its peak memory until it rests.
+func (w *watcher) untilRest() cost {
 	began := time.Now()
-	watcher := start()
-	defer watcher.stop()
+	p := w.start()
+	defer p.stop()
 	ready := time.Since(began)
-	watches := strings.Count(watcher.read("fdinfo/*"), "inotify wd:")
-	expect(watches >= largeRepo.folders, "%s has only %d watches; raise fs.inotify.max_user_watches", watcher.cmd.Path, watches)
-	watcher.settle()
-	return cost{wall: ready, peak: watcher.memory("VmHWM")}
+	watches := strings.Count(p.read("fdinfo/*"), "inotify wd:")
+	expect(watches >= largeRepo.folders, "%s has only %d watches; raise fs.inotify.max_user_watches", p.cmd.Path, watches)
+	p.settle()
+	w.atRest = max(w.atRest, p.memory("VmRSS"))
+	return cost{wall: ready, peak: p.memory("VmHWM")}
 }
 
 func (h *home) startWatchman(program string) process {

@@ -108,7 +108,7 @@ func (h history) list(ctx context.Context, limit int) (commits []Commit, more bo
 	if h.folder != "" {
 		args = append(args, ":(literal)"+h.folder)
 	}
-	out, err := git.Run(ctx, h.top, args...)
+	out, err := git.Ask(ctx, h.top, args...)
 	records := git.Fields(out)
 	for _, record := range records {
 		f := strings.SplitN(record, "\n", 6)
@@ -160,7 +160,7 @@ func (h history) touchesWork(ctx context.Context, c Commit) bool {
 // files lists what a commit changes. Where a partial clone lacks the trees it
 // lists nothing, and the commit counts as a session.
 func (h history) files(ctx context.Context, c Commit, options ...string) []string {
-	out, _ := git.Run(ctx, h.top, slices.Concat([]string{"diff-tree", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames"}, options, []string{c.Hash})...)
+	out, _ := git.Ask(ctx, h.top, slices.Concat([]string{"diff-tree", "-z", "--root", "--no-commit-id", "--name-only", "--no-renames"}, options, []string{c.Hash})...)
 	return git.Fields(out)
 }
 

@@ -74,8 +74,13 @@ func (j *job) analysis(overrides settings.Overrides) (synapse.Analysis, settings
 		return synapse.Analysis{}, in.Settings, err
 	}
 	inputs := sha256.New()
-	if err := json.NewEncoder(inputs).Encode([]any{in.Settings, in.Root, in.Files, in.Tasks, in.Guides, j.call.AsOf}); err != nil {
+	if err := json.NewEncoder(inputs).Encode([]any{in.Settings, in.Root, in.Tasks, in.Guides, j.call.AsOf}); err != nil {
 		return synapse.Analysis{}, in.Settings, err
+	}
+	var line []byte
+	for _, file := range in.Files {
+		line = append(append(line[:0], file...), 0)
+		inputs.Write(line)
 	}
 	stamp := fmt.Sprintf("%s %s %x", version.String(), j.now.Format(time.DateOnly+"Z07:00"), inputs.Sum(nil))
 	holds := func(last analysed) bool { return j.onlyOwnSince(last, now) }

@@ -89,6 +89,7 @@ func (e *Engine) beginAt(ctx context.Context, call Call, at located) (*job, erro
 	if err := checkRoot(p); err != nil {
 		return nil, err
 	}
+	ctx = git.Remembering(ctx)
 	j, err := e.newJob(ctx, call)
 	if err != nil {
 		return nil, err

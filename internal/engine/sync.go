@@ -55,6 +55,9 @@ func (e *Engine) Sync(ctx context.Context, call Call, request SyncRequest) (Sync
 		return SyncResult{}, err
 	}
 	defer j.end()
+	if j.checkout == j.project.Root {
+		go func() { _, _ = j.status() }() // while the sources are read; the digest takes its result
+	}
 	j.catchUp()
 	s := syncing{job: j, label: "sync", trace: j.trace, migrate: request.Migrate}
 	if err := s.run(); err != nil {

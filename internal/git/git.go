@@ -100,5 +100,11 @@ func Exited(err error, status int) bool {
 
 // Fields splits the output of a command that was given -z.
 func Fields(out []byte) []string {
-	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 })
+	fields := make([]string, 0, bytes.Count(out, []byte{0})+1)
+	for field := range strings.SplitSeq(string(out), "\x00") {
+		if field != "" {
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }

@@ -18,7 +18,7 @@ type Repo struct {
 
 // Open finds the checkout that holds dir. Outside any, the error is ErrNotRepository.
 func Open(ctx context.Context, dir string) (Repo, error) {
-	out, err := Run(ctx, dir, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+	out, err := Ask(ctx, dir, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
 	if err != nil {
 		return Repo{}, err
 	}

@@ -93,7 +93,7 @@ func afterFields(entry string, n int) string {
 // withoutFilters also disables the clean filters that the repository itself
 // configures, which status would run. The user's global ones (Git LFS) stay.
 func withoutFilters(ctx context.Context, dir string) ([]string, error) {
-	out, err := Run(ctx, dir, "config", "-z", "--show-scope", "--name-only", "--get-regexp", `^filter\..*\.(clean|process)$`)
+	out, err := Ask(ctx, dir, "config", "-z", "--show-scope", "--name-only", "--get-regexp", `^filter\..*\.(clean|process)$`)
 	if err != nil && !Exited(err, 1) {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ const version = 1
 // Table holds indexes.
 type Table interface {
 	Get(key string) ([]byte, error)
+	// Append is Get into a buffer.
+	Append(buffer []byte, key string) ([]byte, error)
 	// Ceiling returns the first entry whose key is key or above; its key is "" if there is none.
 	Ceiling(key string) (string, []byte, error)
 	Keys(prefix string) ([]string, error)

@@ -26,20 +26,22 @@ type candidate struct {
 	score  float32
 }
 
-// session gathers what one conversation holds, across segments.
-type session struct {
-	best  candidate
-	words []float32 // each word's best score in any of its events
-}
-
 // ranking scores every document that holds any word of the query.
 type ranking struct {
-	words    []word
-	filter   Filter
-	size     int
-	loose    []candidate // the best documents outside any session, best first
-	sessions map[sessionKey]*session
-	docs     []uint32 // those with a score in the segment at hand
+	words  []word
+	filter Filter
+	size   int
+	best   []candidate // best first; until the end, only of documents outside any session
+
+	// What each conversation holds, across segments, by its number in sessions:
+	// its best event, and each word's best score in any of its events.
+	sessions     map[sessionKey]int
+	sessionBest  []candidate
+	sessionWords []float32
+
+	// For the segment at hand. They are used again for the next.
+	docs             []uint32 // those with a score
+	groups, postings []byte
 }
 
 type sessionKey struct {
@@ -50,8 +52,19 @@ type sessionKey struct {
 // scorePool holds tables of one score for each document of a segment, all zero.
 var scorePool = sync.Pool{New: func() any { return new([maxSegmentDocs]float32) }}
 
-func newRanking(words []word, filter Filter, limit int) *ranking {
-	return &ranking{words: words, filter: filter, size: spare * limit, sessions: map[sessionKey]*session{}}
+func newRanking(sources []source, words []word, filter Filter, limit int) *ranking {
+	sessions := 0 // about as many as will be met, since growing costs more than the scoring
+	for _, s := range sources {
+		docs := 0
+		for _, e := range slices.Concat(s.entries...) {
+			docs += e.docs
+		}
+		sessions += min(docs, s.segment.Sessions)
+	}
+	return &ranking{
+		words: words, filter: filter, size: spare * limit, sessions: make(map[sessionKey]int, sessions),
+		sessionBest: make([]candidate, 0, sessions), sessionWords: make([]float32, 0, sessions*len(words)),
+	}
 }
 
 // columns is what a segment knows of each document.
@@ -72,16 +85,17 @@ func (r *ranking) columnsOf(s *source) (c *columns, err error) {
 	if s.segment.Last < c.since || s.segment.First > c.until || !slices.ContainsFunc(s.entries, func(e []entry) bool { return len(e) > 0 }) {
 		return nil, nil
 	}
-	get := func(part string) []byte {
-		column, failure := s.index.Table.Get(s.index.prefix(s.segment) + part)
+	get := func(into []byte, part string) []byte {
+		column, failure := s.index.Table.Append(into[:0], s.index.prefix(s.segment)+part)
 		err = cmp.Or(err, failure)
 		return column
 	}
 	if s.segment.Sessions > 0 {
-		c.groups, c.hashes = get(groupsPart), get(sessionsPart)
+		r.groups = get(r.groups, groupsPart)
+		c.groups, c.hashes = r.groups, get(nil, sessionsPart)
 	}
 	if len(r.filter.Kinds)+len(r.filter.Sources) > 0 || r.filter.Failed || s.segment.First < c.since || s.segment.Last > c.until {
-		c.facets = get(facetsPart)
+		c.facets = get(nil, facetsPart)
 		for facet := range c.allowed {
 			var source event.Source
 			if i := facet&^failedBit>>sourceShift - 1; 0 <= i && i < len(event.Sources) {
@@ -123,9 +137,10 @@ func (r *ranking) score(s *source) error {
 		}
 		for _, e := range s.entries[i] {
 			if len(e.postings) == 0 {
-				if e.postings, err = s.index.Table.Get(s.index.prefix(s.segment) + postingsPart + e.term); err != nil {
+				if r.postings, err = s.index.Table.Append(r.postings[:0], s.index.prefix(s.segment)+postingsPart+e.term); err != nil {
 					return err
 				}
+				e.postings = r.postings
 			}
 			worth := w.rarity
 			if e.term != w.term {
@@ -178,37 +193,58 @@ func (r *ranking) add(postings []byte, worth float32, c *columns, scores, counte
 
 // harvest takes the best of a segment's scores, the later of equals, and clears them.
 func (r *ranking) harvest(s *source, c *columns, scores *[maxSegmentDocs]float32, bestOfWord []float32) {
-	best := make([]candidate, s.segment.Sessions+1)
+	type scored struct {
+		doc   uint32
+		score float32
+	}
+	at := func(found scored) candidate {
+		return candidate{s.index, s.segment.Base + uint64(found.doc), found.score}
+	}
+	best := make([]scored, s.segment.Sessions+1)
 	for _, doc := range slices.Backward(r.docs) {
-		found := candidate{s.index, s.segment.Base + uint64(doc), scores[doc]}
+		found := scored{doc, scores[doc]}
 		scores[doc] = 0
 		if group := c.group(doc); group != 0 {
 			if found.score > best[group].score {
 				best[group] = found
 			}
-		} else if len(r.loose) < r.size || found.score > r.loose[r.size-1].score {
-			at, _ := slices.BinarySearchFunc(r.loose, found, byScore)
-			r.loose = slices.Insert(r.loose, at, found)
-			r.loose = r.loose[:min(len(r.loose), r.size)]
+		} else if len(r.best) < r.size || found.score > r.best[r.size-1].score {
+			r.keep(at(found))
 		}
 	}
 	for group, found := range best {
 		if found.score == 0 {
 			continue
 		}
-		key := sessionKey{s.index, binary.BigEndian.Uint64(c.hashes[8*(group-1):])}
-		known := r.sessions[key]
-		if known == nil {
-			known = &session{words: make([]float32, len(r.words))}
-			r.sessions[key] = known
+		n := r.number(sessionKey{s.index, binary.BigEndian.Uint64(c.hashes[8*(group-1):])})
+		if found.score > r.sessionBest[n].score {
+			r.sessionBest[n] = at(found)
 		}
-		if found.score > known.best.score {
-			known.best = found
-		}
-		for i := range known.words {
-			known.words[i] = max(known.words[i], bestOfWord[i*len(best)+group])
+		for i, score := range r.wordsOf(n) {
+			r.wordsOf(n)[i] = max(score, bestOfWord[i*len(best)+group])
 		}
 	}
+}
+
+func (r *ranking) number(key sessionKey) int {
+	n, known := r.sessions[key]
+	if !known {
+		n = len(r.sessions)
+		r.sessions[key] = n
+		r.sessionBest = append(r.sessionBest, candidate{})
+		r.sessionWords = append(r.sessionWords, make([]float32, len(r.words))...)
+	}
+	return n
+}
+
+func (r *ranking) wordsOf(session int) []float32 {
+	return r.sessionWords[session*len(r.words):][:len(r.words)]
+}
+
+func (r *ranking) keep(found candidate) {
+	at, _ := slices.BinarySearchFunc(r.best, found, byScore)
+	r.best = slices.Insert(r.best, at, found)
+	r.best = r.best[:min(len(r.best), r.size)]
 }
 
 func byScore(a, b candidate) int {
@@ -219,15 +255,15 @@ func byScore(a, b candidate) int {
 }
 
 func (r *ranking) candidates() []candidate {
-	all := slices.Grow(r.loose, len(r.sessions))
-	for _, s := range r.sessions {
+	for n, found := range r.sessionBest {
 		var anywhere float32
-		for _, score := range s.words {
+		for _, score := range r.wordsOf(n) {
 			anywhere += score
 		}
-		s.best.score += sessionWorth * max(0, anywhere-s.best.score)
-		all = append(all, s.best)
+		found.score += sessionWorth * max(0, anywhere-found.score)
+		if len(r.best) < r.size || found.score >= r.best[r.size-1].score {
+			r.keep(found)
+		}
 	}
-	slices.SortFunc(all, byScore)
-	return all[:min(len(all), r.size)]
+	return r.best
 }

@@ -53,7 +53,7 @@ func Find(indexes []Index, q Query, keep func(Hit) bool) ([]Hit, error) {
 		words[i].rarity = float32(math.Log(1+(float64(docs)-held+0.5)/(held+0.5))) / maxWeight
 	}
 	limit := min(cmp.Or(max(q.Limit, 0), 10), MaxLimit)
-	ranking := newRanking(words, q.Filter, limit)
+	ranking := newRanking(sources, words, q.Filter, limit)
 	for i := range sources {
 		if err := ranking.score(&sources[i]); err != nil {
 			return nil, err

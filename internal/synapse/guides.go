@@ -48,9 +48,12 @@ func ReadGuides(tree fs.FS, files []string, skillsDir string) []detect.Guide {
 		return names
 	}
 	instructions := []string{"CLAUDE.md", "AGENTS.md", "GEMINI.md", "CLAUDE.local.md", "AGENTS.override.md"}
-	nested := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-		return !strings.HasSuffix(file, ".md") || !slices.Contains(instructions, path.Base(file)) || strings.Count(file, "/") > 2
-	})
+	var nested []string
+	for _, file := range files {
+		if strings.HasSuffix(file, ".md") && slices.Contains(instructions, path.Base(file)) && strings.Count(file, "/") <= 2 {
+			nested = append(nested, file)
+		}
+	}
 	for _, name := range slices.Concat(instructions, []string{".claude/CLAUDE.md"}, glob(".claude/rules/*.md"), nested, glob(".claude/settings*.json")) {
 		add(name, "", 0)
 	}

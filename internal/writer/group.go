@@ -76,8 +76,8 @@ func worse(a, b State) State {
 // and so may be written again. Any other stays deleted, also through a later
 // clean-out.
 func (r *run) noteMissing(tree Target) {
-	var missing []record
-	var mainMissing, mainSurvived bool
+	var missing, mains []record
+	var mainMissing bool
 	for _, rec := range r.records(filePrefix, tree) {
 		if rec.Hash == "" || rec.Undone != "" && rec.Main {
 			continue
@@ -85,10 +85,12 @@ func (r *run) noteMissing(tree Target) {
 		if _, err := os.Lstat(rec.Target.Abs()); errors.Is(err, fs.ErrNotExist) && !hasStub(rec.Target.Abs()) {
 			missing = append(missing, rec)
 			mainMissing = mainMissing || rec.Main
-		} else if rec.Main && !mainSurvived {
-			mainSurvived = !r.shown(rec.Target) // one that git sees may be tracked, and proves nothing
+		} else if rec.Main {
+			mains = append(mains, rec)
 		}
 	}
+	// One that git sees may be tracked, and proves nothing.
+	mainSurvived := mainMissing && slices.ContainsFunc(mains, func(rec record) bool { return !r.shown(rec.Target) })
 	for _, rec := range missing {
 		switch key := r.fileKey(rec.Target); {
 		case rec.Gone:

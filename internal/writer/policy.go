@@ -136,7 +136,20 @@ func (r *run) isAgentSettings(path string) bool {
 		filepath.Join(r.paths.Home, ".claude.json"), filepath.Join(r.paths.Claude, ".claude.json"),
 		filepath.Join(r.paths.Claude, "settings.json"), filepath.Join(r.paths.Gemini, "settings.json"),
 		filepath.Join(r.paths.Codex, "config.toml"), filepath.Join(r.paths.Codex, "hooks.json"),
-	}, func(settings string) bool { return strings.EqualFold(r.resolvedRoot(Target{Root: settings}), path) })
+	}, func(settings string) bool {
+		mayBe := strings.EqualFold(filepath.Base(settings), filepath.Base(path)) || r.isLink(settings)
+		return mayBe && strings.EqualFold(r.resolvedRoot(Target{Root: settings}), path)
+	})
+}
+
+func (r *run) isLink(path string) bool {
+	link, known := r.links[path]
+	if !known {
+		info, err := os.Lstat(path)
+		link = err == nil && info.Mode()&fs.ModeSymlink != 0
+		r.links[path] = link
+	}
+	return link
 }
 
 // checkAliases refuses a file to which a never-written name links, from beside

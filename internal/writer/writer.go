@@ -101,6 +101,7 @@ type run struct {
 	ctx     context.Context
 	ledger  *ledger
 	roots   map[string]string // as given, to resolved
+	links   map[string]bool   // whether a path is a symlink
 	repos   map[string]*repo  // by folder; nil outside any
 	trees   []Target          // the root of each project in hand
 	cleaned []Target          // forgotten by noteMissing, and still in the exclude file
@@ -113,7 +114,7 @@ func (w *Writer) newRun(ctx context.Context, options Options) *run {
 	}
 	return &run{
 		Writer: w, Options: options, ctx: ctx, ledger: newLedger(w.table),
-		roots: map[string]string{}, repos: map[string]*repo{},
+		roots: map[string]string{}, links: map[string]bool{}, repos: map[string]*repo{},
 	}
 }
 

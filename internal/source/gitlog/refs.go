@@ -63,7 +63,7 @@ func listRefs(ctx context.Context, root string) ([]byte, error) {
 	for _, name := range usualDefaults {
 		args = append(args, "--remotes=*/"+name)
 	}
-	out, err := git.Run(ctx, root, append(args, "--")...)
+	out, err := git.Ask(ctx, root, append(args, "--")...)
 	if errors.Is(err, git.ErrNotRepository) || errors.Is(err, exec.ErrNotFound) {
 		return nil, nil
 	}

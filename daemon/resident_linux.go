@@ -1,0 +1,28 @@
+package daemon
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// releaseCode unmaps the pages of the program itself, most of which an idle
+// daemon does not need. They stay in the page cache, and come back when used.
+func releaseCode() {
+	program, err := os.Executable()
+	mappings, _ := os.ReadFile("/proc/self/smaps") // failure costs only memory
+	var start, end uintptr
+	var ours bool
+	for line := range strings.Lines(string(mappings)) {
+		name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		switch {
+		case !strings.HasSuffix(name, ":"):
+			_, unread := fmt.Sscanf(name, "%x-%x", &start, &end)
+			ours = err == nil && unread == nil && strings.HasPrefix(rest, "r-") && strings.HasSuffix(rest, " "+program)
+		case ours && name == "Anonymous:" && strings.TrimSpace(rest) == "0 kB": // else the loader has written to it
+			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_DONTNEED)
+		}
+	}
+}
