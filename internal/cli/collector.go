@@ -8,37 +8,45 @@ import (
 	"sync/atomic"
 )
 
-// Go collects garbage when the heap has doubled. For a command's small heap
-// that is too often, and for a large one it costs more memory than we allow. A
-// memory limit would be simpler, but thrashes once a job needs more than it.
-// So a heap may grow by a headroom, but at least by a percentage.
-const (
-	leastGrowth = 40
+// pace says when garbage is collected. Go waits until the heap has doubled: too
+// short for a command's small heap, and too long for a first read, which has
+// 90 MB in all. A memory limit would be simpler, but thrashes once a job needs
+// more than it.
+type pace struct {
+	growth  uint64 // percent, while the heap stays below the ceiling
+	ceiling uint64 // bytes
+}
 
-	commandHeadroom = 9 << 20
-	daemonHeadroom  = 3 << 20
+// leastGrowth holds however far a heap is above its ceiling.
+const leastGrowth = 40
+
+var (
+	commandPace = pace{growth: 300, ceiling: 42 << 20}
+	daemonPace  = pace{growth: 100, ceiling: 42 << 20}
+	mapPace     = pace{growth: 300, ceiling: 128 << 20} // parsers make much garbage
 )
 
-var headroom atomic.Uint64
+var currentPace atomic.Pointer[pace]
 
-// paceCollector is the one place that tunes the collector. GOGC overrides it.
-func paceCollector(bytes uint64) {
+// keep is the one place that tunes the collector. GOGC overrides it.
+func (p pace) keep() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	if headroom.Swap(bytes) == 0 {
-		afterEachCollection(func() {
-			live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-			metrics.Read(live)
-			setGrowth(live[0].Value.Uint64())
-		})
+	debug.SetGCPercent(int(p.growth))
+	if currentPace.Swap(&p) != nil {
+		return
 	}
-	setGrowth(0)
+	afterEachCollection(func() {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		debug.SetGCPercent(currentPace.Load().growthAt(live[0].Value.Uint64()))
+	})
 }
 
-func setGrowth(live uint64) {
-	const smallHeap = 3 << 20 // the percentage also scales the least heap that is collected
-	debug.SetGCPercent(int(max(100*headroom.Load()/max(live, smallHeap), leastGrowth)))
+func (p pace) growthAt(live uint64) int {
+	room := p.ceiling - min(live, p.ceiling)
+	return int(min(max(100*room/max(live, 1), leastGrowth), p.growth))
 }
 
 func afterEachCollection(do func()) {

@@ -30,6 +30,7 @@ func (a *app) mapCommand() *cobra.Command {
   brainsyncd map --outline --tokens 1000`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			mapPace.keep()
 			switch given := cmd.Flags().Changed; {
 			case given("symbol"):
 				return answer(cmd, a, engine.MapSymbol, symbol, func(list engine.SymbolList) { a.printSymbols(symbol.Name, list) })

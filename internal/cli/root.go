@@ -29,7 +29,7 @@ func Main(args []string) int {
 		runHook(args)
 		return 0
 	}
-	paceCollector(commandHeadroom)
+	commandPace.keep()
 	a := &app{}
 	root := a.rootCommand()
 	root.SetArgs(args)

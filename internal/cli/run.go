@@ -26,7 +26,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			paceCollector(daemonHeadroom)
+			daemonPace.keep()
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
 			options := daemon.Options{Paths: a.paths}
