@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 )
 
 // unifyGroups gives up every change to a group of which one file may not be changed.

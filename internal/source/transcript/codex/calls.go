@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"slices"
@@ -107,13 +108,19 @@ func answer(s *session.Session, id string, output *fastjson.Value) {
 	if len(calls) == 0 {
 		return
 	}
+	if parts := output.GetArray(); len(parts) == len(calls)+1 && bytes.HasPrefix(parts[0].GetStringBytes("text"), []byte(completed)) {
+		for i, c := range calls { // a script printed one reply for each
+			settle(s, c, jsonReply(s, c, session.String(parts[i+1], "text")))
+		}
+		return
+	}
 	text := session.Text(output)
 	if strings.HasPrefix(text, "Script ") {
-		scriptAnswer(s, calls, text, output.GetArray())
+		scriptAnswer(s, calls, text)
 		return
 	}
 	for _, c := range calls {
-		settle(s, c, parseReply(text))
+		settle(s, c, parseReply(s, c, text))
 	}
 }
 
@@ -126,12 +133,12 @@ type reply struct {
 	lost    bool          // its end will not be told
 }
 
-func parseReply(text string) reply {
+func parseReply(s *session.Session, c *session.Call, text string) reply {
 	r := reply{output: text, exit: outcome.NoExit}
 	head := text[:min(len(text), 1<<10)]
 	switch first, _, _ := strings.Cut(head, "\n"); {
 	case strings.HasPrefix(text, `{"`):
-		return jsonReply(text)
+		return jsonReply(s, c, text)
 	case outcome.StartsWith(first, "exec command rejected", "patch rejected", "Rejected(", "approval policy is", "rejected by user", "user rejected"),
 		strings.HasPrefix(first, "exec_command failed") && strings.Contains(text, "Rejected("):
 		r.stopped = event.Refused
@@ -153,17 +160,20 @@ func parseReply(text string) reply {
 	return r
 }
 
-func jsonReply(text string) reply {
-	v, err := fastjson.Parse(text)
+func jsonReply(s *session.Session, c *session.Call, text string) reply {
+	v, err := s.Nested.Parse(text)
 	if err != nil || !v.Exists("output") {
 		return reply{output: text, exit: outcome.NoExit}
 	}
-	r := reply{output: session.String(v, "output"), exit: outcome.NoExit}
+	r := reply{exit: outcome.NoExit}
 	if exit := cmp.Or(v.Get("exit_code"), v.Get("metadata", "exit_code")); exit != nil {
 		r.exit = outcome.ParseExit(exit.String())
 	}
 	if job := v.GetInt("session_id"); job != 0 && r.exit == outcome.NoExit {
 		r.job = strconv.Itoa(job)
+	}
+	if r.exit != 0 || !outcome.Plain(c.Event.Summary) { // else nothing in it matters
+		r.output = session.String(v, "output")
 	}
 	return r
 }

@@ -162,6 +162,10 @@ func executed(s *session.Session, id string, run *fastjson.Value) {
 	case run.Get("exit_code") == nil:
 		exit = outcome.NoExit
 	}
+	if c == nil || exit == 0 && outcome.Plain(c.Event.Summary) { // its output does not matter
+		s.Ran(c, exit, "")
+		return
+	}
 	s.Ran(c, exit, cmp.Or(session.String(run, "aggregated_output"), session.String(run, "stdout")+session.String(run, "stderr")))
 }
 

@@ -26,7 +26,7 @@ const maxScript = 256 << 10
 
 func lex(source string) []token {
 	source = source[:min(len(source), maxScript)]
-	var tokens []token
+	tokens := make([]token, 0, min(len(source)/4, 256))
 	for source != "" {
 		t, size := token{other, source[:1]}, 1
 		switch c := source[0]; {
@@ -65,8 +65,12 @@ func quoted(source string) (token, int) {
 			kind = other
 		}
 		if rest[0] != '\\' || len(rest) == 1 {
-			text.WriteByte(rest[0])
-			rest = rest[1:]
+			n := 1
+			for n < len(rest) && rest[n] != quote && rest[n] != '\\' && rest[n] != '\n' && rest[n] != '$' {
+				n++
+			}
+			text.WriteString(rest[:n])
+			rest = rest[n:]
 		} else if r, _, tail, err := strconv.UnquoteChar(rest, 0); err == nil {
 			text.WriteRune(r)
 			rest = tail

@@ -4,13 +4,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/valyala/fastjson"
-
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
 
 // cell and a script's number make the Poll of its calls while it still runs.
 const cell = "cell "
+
+// completed starts the answer of a script that has run to its end.
+const completed = "Script completed"
 
 // script finds the calls in the JavaScript through which newer models use their
 // tools. It reads literals, and runs nothing.
@@ -76,21 +77,19 @@ func plan(args []token) []session.Step {
 }
 
 // scriptAnswer hands what a script printed to the commands that it ran.
-func scriptAnswer(s *session.Session, calls []*session.Call, text string, parts []*fastjson.Value) {
+func scriptAnswer(s *session.Session, calls []*session.Call, text string) {
 	header, printed, _ := strings.Cut(text, "\nOutput:\n")
 	printed = strings.TrimPrefix(printed, "\n")
 	running := session.Between(header, "Script running with cell ID ", "\n")
 	_, thrown, _ := strings.Cut(printed, "Script error:\n")
-	for i, c := range calls {
+	for _, c := range calls {
 		switch {
 		case running != "":
 			c.Poll = cell + running
-		case strings.HasPrefix(header, "Script completed") && len(parts) == len(calls)+1:
-			settle(s, c, jsonReply(session.String(parts[i+1], "text")))
-		case strings.HasPrefix(header, "Script completed") && len(calls) == 1:
-			settle(s, c, jsonReply(printed))
+		case strings.HasPrefix(header, completed) && len(calls) == 1:
+			settle(s, c, jsonReply(s, c, printed))
 		case len(calls) == 1 && strings.HasPrefix(thrown, "exec_command failed"):
-			settle(s, c, parseReply(thrown))
+			settle(s, c, parseReply(s, c, thrown))
 		default:
 			s.Abandon(c) // there is no telling which output is whose
 		}
