@@ -76,7 +76,7 @@ func run(ctx context.Context, dir string, options []string, input []byte, args [
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(repoVariables, name)
 	}), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
-	cmd.WaitDelay = time.Second
+	cmd.WaitDelay, cmd.SysProcAttr = time.Second, childAttributes()
 	if input != nil {
 		cmd.Stdin = bytes.NewReader(input)
 	}
