@@ -19,6 +19,9 @@ import (
 // forgottenKey, after a project's id, holds its forget.Marks in decisionsTable.
 const forgottenKey = "/forgotten"
 
+// forgettingPrefix, before a project's id, marks an unfinished forget in cacheTable.
+const forgettingPrefix = "forgetting/"
+
 // ForgetRequest says what to forget. An empty selection is all until now.
 type ForgetRequest struct {
 	forget.Selection
@@ -104,7 +107,10 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 	if len(ids) > 0 {
 		result.Events, result.Projects = result.Events+len(ids), append(result.Projects, p.Name)
 	}
-	if err != nil || call.DryRun || len(ids) == 0 && selection.Text != "" {
+	if err != nil || call.DryRun {
+		return err
+	}
+	if earliest, err = e.beginForgetting(p.ID, earliest); err != nil || earliest.IsZero() && selection.Text != "" {
 		return err
 	}
 	if err := e.dropEvents(p.ID, ids, forget.MarksOf(selection, ids, e.clock())); err != nil {
@@ -116,9 +122,25 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 	}
 	// Whatever was written since may quote them, and so does the rewrite just made.
 	_, err = e.writer.Forget(func(at time.Time, change writer.FileChange) bool {
-		return len(ids) > 0 && change.Project == p.ID && !at.Before(earliest)
+		return !earliest.IsZero() && change.Project == p.ID && !at.Before(earliest)
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return e.store.Table(cacheTable).Write(map[string][]byte{forgettingPrefix + p.ID: nil})
+}
+
+// beginForgetting keeps the time of the earliest event to go, if any, until all
+// that was derived from it has gone too. After a kill, the same command finds
+// no event any more, and must still finish the rest.
+func (e *Engine) beginForgetting(projectID string, earliest time.Time) (time.Time, error) {
+	table, key := e.store.Table(cacheTable), forgettingPrefix+projectID
+	var unfinished time.Time
+	found, err := table.Load(key, &unfinished)
+	if err != nil || earliest.IsZero() || found && unfinished.Before(earliest) {
+		return unfinished, err
+	}
+	return earliest, table.Save(key, earliest)
 }
 
 // dropEvents marks first, so that a kill midway leaves nothing that could come back.
