@@ -66,13 +66,13 @@ func (s *Store) replayRecent(into *Store) error {
 }
 
 // BackupDue reports whether the store has been written to, and its backup is
-// missing or from before a time.
-func (s *Store) BackupDue(before time.Time) bool {
+// missing or not of the last span of time: one that a wrong clock dated ahead is due too.
+func (s *Store) BackupDue(now time.Time, span time.Duration) bool {
 	if !s.written.Load() {
 		return false
 	}
 	backup, err := os.Stat(s.backupPath())
-	return err != nil || backup.ModTime().Before(before)
+	return err != nil || now.Sub(backup.ModTime()).Abs() > span
 }
 
 // Backup replaces the backup, and dates it now. A damaged store leaves it as it was.

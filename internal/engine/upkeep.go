@@ -36,7 +36,7 @@ func (e *Engine) repair() bool {
 }
 
 func (e *Engine) backUpIfDue() error {
-	if now := e.clock(); e.store.BackupDue(now.Add(-backupEvery)) {
+	if now := e.clock(); e.store.BackupDue(now, backupEvery) {
 		return e.store.Backup(now)
 	}
 	return nil
