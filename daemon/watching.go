@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/engine"
@@ -69,10 +70,15 @@ func (d *daemon) followVault(path string) {
 	}
 	d.vault.subscription = d.subscribe(watch.Vault(path), func(hint watch.Hint) {
 		d.engine.VaultChanged()
-		if hint.Rescan || slices.ContainsFunc(hint.Paths, func(changed string) bool { return filepath.Base(changed) == "MEMORY.md" }) {
+		if hint.Rescan || slices.ContainsFunc(hint.Paths, mayUndoDispatch) {
 			d.tellAll(news{stirred: true})
 		}
 	})
+}
+
+// mayUndoDispatch is true of MEMORY.md, and of the copy that Syncthing makes of a note that lost a conflict.
+func mayUndoDispatch(changed string) bool {
+	return filepath.Base(changed) == "MEMORY.md" || strings.Contains(changed, ".sync-conflict-")
 }
 
 // transcriptQueue gathers the transcripts that are due to be read.

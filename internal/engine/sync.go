@@ -169,7 +169,7 @@ func withoutFiles(in digest.Input, files []string) digest.Input {
 func (s *syncing) plan() error {
 	d := &s.Digest
 	docs := projectdocs.Input{Project: s.project, Digest: d, Now: s.now, Home: s.paths.Home, Ledger: s.writer}
-	sending := dispatch.Input{Vault: s.vault(), Project: s.project, Digest: d, Now: s.now, States: s.writer.State}
+	sending := dispatch.Input{Vault: s.vault(), Project: s.project, Digest: d, Now: s.now, AsOf: !s.call.AsOf.IsZero(), States: s.writer.State}
 	switch s.Mode {
 	case mode.Vault:
 		sending.Vault = s.project.Root

@@ -216,7 +216,7 @@ func (j *job) dispatchAlone() error {
 	if err != nil {
 		return err
 	}
-	edits, err := dispatch.Project(dispatch.Input{Vault: j.vault(), Project: j.project, Digest: &d, Now: j.now, States: j.writer.State})
+	edits, err := dispatch.Project(dispatch.Input{Vault: j.vault(), Project: j.project, Digest: &d, Now: j.now, AsOf: !j.call.AsOf.IsZero(), States: j.writer.State})
 	j.warn(err)
 	report, err := j.apply("sync", edits...)
 	return errors.Join(err, report.Err())

@@ -116,7 +116,12 @@ func planLine(in Input, name string, newest bool) ([]writer.Edit, error) {
 		gone := func(string) (writer.Span, bool) { return writer.Span{}, false }
 		edits = append(edits, writer.Edit{Target: target, Change: writer.Part{Key: name, Find: gone, Claim: writer.Any}})
 	}
-	if state == "" || date < cutoff(in.Now) || found.Date > date {
+	older, newer := found.Date < date, found.Date > date
+	if theirs, foreign := foreignEvidence(in, titlePrefix+name, found.Date); foreign && found.Date != date {
+		older = theirs.Before(at.Truncate(time.Minute))
+		newer = !older
+	}
+	if state == "" || date < cutoff(in.Now) || newer {
 		return append(edits, expired...), nil
 	}
 
@@ -128,10 +133,10 @@ func planLine(in Input, name string, newest bool) ([]writer.Edit, error) {
 			return entry.span(), found
 		},
 	}
-	if found.Date < date || newest {
+	if older || newest {
 		part.Claim = func(line string) bool {
 			m := lineShape().FindStringSubmatch(strings.TrimSuffix(line, "\n"))
-			return m != nil && m[2] <= date
+			return m != nil && m[2] <= max(date, found.Date)
 		}
 	}
 	edit := writer.Edit{Target: target, Change: part}

@@ -16,6 +16,7 @@ const clock = "15:04"
 // block is a sync heading and the labelled bullets right under it.
 type block struct {
 	time    string
+	offset  string // the heading's comment, if any
 	heading writer.Span
 	bullets []markdown.Line
 }
@@ -24,11 +25,12 @@ type block struct {
 func findBlock(text, title string) (b block, found bool) {
 	open := false
 	for line := range markdown.Lines(text) {
-		stamp, ours := strings.CutSuffix(strings.TrimRight(line.Text, " \t"), ": "+title)
+		stamp, offset := cutOffset(strings.TrimRight(line.Text, " \t"))
+		stamp, ours := strings.CutSuffix(stamp, ": "+title)
 		stamp, heading := strings.CutPrefix(stamp, "## ")
 		switch {
 		case line.Kind == markdown.Prose && ours && heading && isClock(stamp):
-			b, found, open = block{time: stamp, heading: writer.Span{Start: line.Start, End: line.End}}, true, true
+			b, found, open = block{time: stamp, offset: offset, heading: writer.Span{Start: line.Start, End: line.End}}, true, true
 		case open && label(line.Text) != "":
 			b.bullets = append(b.bullets, line)
 		case !line.Blank() || len(b.bullets) > 0: // formatters put a blank line after a heading
@@ -57,6 +59,7 @@ type dailyPlan struct {
 	target writer.Target
 	title  string
 	stamp  string
+	offset string
 	lines  []string
 	seed   string
 }
@@ -77,6 +80,8 @@ func planBlock(in Input, title string) (edits []writer.Edit, newest bool, err er
 		return nil, false, err
 	}
 	p := dailyPlan{target: writer.InVault(in.Vault, note.Path).For(in.Project.ID), title: title, stamp: latest.Format(clock), lines: lines}
+	shared := isShared(in.Vault)
+	p.offset = offsetOf(latest, shared)
 	if text == "" {
 		if p.seed, err = note.Initial(); err != nil {
 			return nil, false, err
@@ -88,14 +93,15 @@ func planBlock(in Input, title string) (edits []writer.Edit, newest bool, err er
 	}
 
 	found, exists := findBlock(text, title)
+	written := found.instant(latest, shared)
 	switch {
 	case !exists && state == writer.Absent:
 		return []writer.Edit{p.heading(nil), p.body(len(lines), nil)}, true, nil
 	case !exists:
-	case state == writer.Ours && (found.time <= p.stamp || found.time <= in.Now.Format(clock)):
+	case state == writer.Ours && (!in.AsOf || !written.After(in.Now)):
 		edits, err = p.update(found, in.States)
 		return edits, false, err
-	case found.time < p.stamp:
+	case written.Before(latest.Truncate(time.Minute)):
 		return p.takeOver(found), true, nil
 	}
 	return nil, false, nil
@@ -131,7 +137,7 @@ func (p dailyPlan) takeOver(found block) []writer.Edit {
 	return []writer.Edit{p.heading(writer.Any), withdrawal.body(n, writer.Any), p.body(0, nil)}
 }
 
-func (p dailyPlan) headingLine() string { return "## " + p.stamp + ": " + p.title + "\n" }
+func (p dailyPlan) headingLine() string { return "## " + p.stamp + ": " + p.title + p.offset + "\n" }
 
 func (p dailyPlan) heading(claim func(string) bool) writer.Edit {
 	return writer.Edit{Target: p.target, Change: writer.Part{

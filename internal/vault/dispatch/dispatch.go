@@ -21,8 +21,9 @@ import (
 )
 
 const (
-	maxBullets = 3
-	maxText    = 240 // characters in one line
+	titlePrefix = "sync from "
+	maxBullets  = 3
+	maxText     = 240 // characters in one line
 )
 
 // Input is what a dispatch is planned from.
@@ -31,6 +32,7 @@ type Input struct {
 	Project project.Project
 	Digest  *digest.Digest
 	Now     time.Time // in the local zone
+	AsOf    bool      // Now is not the clock's, so a block of a later time is not to be taken back
 	States  writer.States
 }
 
@@ -42,7 +44,7 @@ func Project(in Input) ([]writer.Edit, error) {
 	}
 	in.Digest = Material(in)
 	name := markdown.Escape(in.Project.Name)
-	edits, newest, dailyErr := planBlock(in, "sync from "+name)
+	edits, newest, dailyErr := planBlock(in, titlePrefix+name)
 	line, lineErr := planLine(in, name, newest)
 	return append(edits, line...), errors.Join(dailyErr, lineErr)
 }

@@ -203,6 +203,33 @@ func TestMachinesSettleOnTheNewest(t *testing.T) {
 	})
 }
 
+func TestMachinesInAnyTwoZonesSettleOnTheNewest(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		vault := testenv.Dir(t)
+		testenv.Write(t, vault, map[string]string{".stfolder/marker": ""})
+		now := at(rapid.IntRange(0, 23).Draw(r, "hour"), 45)
+		var machines []*machine
+		for i, minutes := range rapid.SliceOfN(rapid.SampledFrom([]int{-480, -60, 0, 330, 480, 840}), 2, 2).Draw(r, "zones") {
+			m := newMachine(t, vault)
+			m.Now = now.In(time.FixedZone("", minutes*60))
+			machines = append(machines, m.work([]string{"older", "newer"}[i], m.Now.Add(time.Duration(i-2)*time.Minute)))
+		}
+		dispatched := false
+		for _, which := range append(rapid.SliceOfN(rapid.IntRange(0, 1), 0, 3).Draw(r, "order"), 1, 0) {
+			machines[which].sync()
+			if dispatched = dispatched || which == 1; dispatched && !strings.Contains(testenv.Read(t, vault, "MEMORY.md"), "newer") {
+				r.Fatal("the older line stands")
+			}
+		}
+		if machines[0].sync() || machines[1].sync() {
+			r.Fatal("the machines fight")
+		}
+		if note := testenv.Read(t, vault, machines[1].Now.Format("daily/2006-01-02.md")); strings.Contains(note, "older") || strings.Count(note, "## ") != 1 {
+			r.Fatalf("the note is\n%s", note)
+		}
+	})
+}
+
 func TestTextStaysText(t *testing.T) {
 	m := newMachine(t, testenv.Dir(t))
 	m.Project.Name = "a**b [[x]]"
