@@ -52,10 +52,11 @@ type daemon struct {
 	started time.Time
 	stop    context.CancelFunc
 
-	passes  chan struct{} // a slot for each pass that may run
-	reload  signal        // the settings or the registry changed
-	tidy    *time.Timer
-	workers sync.WaitGroup
+	passes     chan struct{} // a slot for each pass that may run
+	reload     signal        // the settings or the registry changed
+	obstructed signal        // some work is worth trying again
+	tidy       *time.Timer
+	workers    sync.WaitGroup
 
 	transcripts transcriptQueue
 	vault       vaultWatch
@@ -85,7 +86,7 @@ func Run(ctx context.Context, options Options) error {
 	defer logFile.Close()
 	d := &daemon{
 		Options: options, level: new(slog.LevelVar), started: options.Now(),
-		passes: make(chan struct{}, parallelPasses), reload: newSignal(),
+		passes: make(chan struct{}, parallelPasses), reload: newSignal(), obstructed: newSignal(),
 		settings: config.Defaults(), loops: map[string]*projectLoop{},
 	}
 	d.transcripts.wake = newSignal()

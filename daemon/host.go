@@ -19,6 +19,9 @@ func (d *daemon) SettleSoon(project string) { d.tell(project, news{settle: true}
 // SettleAgain implements engine.Host.
 func (d *daemon) SettleAgain(project string) { d.tell(project, news{stirred: true}) }
 
+// Obstructed implements engine.Host.
+func (d *daemon) Obstructed() { d.obstructed.send() }
+
 // Stop implements engine.Host.
 func (d *daemon) Stop() { d.stop() }
 

@@ -52,3 +52,20 @@ func (c *calendar) advance(now instant, schedule config.Schedule) due {
 	c.schedule, c.last, c.day = schedule, now, day
 	return d
 }
+
+// backoff spaces the attempts at obstructed work, so that a short fault is
+// soon made good and a lasting one costs no more than the hourly rescan.
+type backoff struct {
+	wait time.Duration
+	due  time.Time
+}
+
+func (b *backoff) next(now time.Time, quiet time.Duration) time.Duration {
+	// An attempt takes the quiet period and some work. If no failure followed, it succeeded.
+	if now.Sub(b.due) > 2*quiet+time.Minute {
+		b.wait = 0
+	}
+	b.wait = min(rescanEvery, max(2*b.wait, quiet, time.Second))
+	b.due = now.Add(b.wait)
+	return b.wait
+}

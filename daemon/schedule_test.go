@@ -106,3 +106,17 @@ func TestTheLogKeepsOneEarlierFile(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestRetriesSlowDownUntilOneSucceeds(t *testing.T) {
+	var retries backoff
+	now := time.Now()
+	for i, want := range []time.Duration{2, 4, 8, 16, 32, 60, 60} {
+		wait := retries.next(now, 2*time.Minute)
+		if now = now.Add(wait + 2*time.Minute); wait != want*time.Minute {
+			t.Fatalf("retry %d comes after %v", i, wait)
+		}
+	}
+	if wait := retries.next(now.Add(time.Hour), 2*time.Minute); wait != 2*time.Minute {
+		t.Errorf("a later fault waits %v", wait)
+	}
+}

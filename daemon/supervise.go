@@ -15,7 +15,8 @@ import (
 func (d *daemon) supervise(ctx context.Context) error {
 	foundations := readFoundations()
 	var times calendar
-	var daily <-chan time.Time
+	var daily, retry <-chan time.Time
+	var retries backoff
 	shared := []*watch.Subscription{d.subscribe(watch.File(d.Paths.Config), func(watch.Hint) { d.reload.send() })}
 	for _, dir := range d.engine.TranscriptFolders() {
 		shared = append(shared, d.subscribe(watch.Transcripts(dir), d.transcripts.add))
@@ -42,6 +43,13 @@ func (d *daemon) supervise(ctx context.Context) error {
 			return ctx.Err()
 		case <-d.reload:
 			d.follow(ctx)
+		case <-d.obstructed:
+			if retry == nil {
+				retry = time.After(retries.next(time.Now(), settings.Quiet.Value()))
+			}
+		case <-retry:
+			retry = nil
+			d.rescan(shared, false)
 		case <-daily:
 			daily = nil
 			d.workers.Go(func() { d.inTurn(ctx, func() { d.engine.Daily(ctx) }) })

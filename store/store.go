@@ -47,6 +47,8 @@ type Store struct {
 	broken   atomic.Bool  // damage has been seen
 	written  atomic.Bool  // since it was opened or backed up
 
+	refusal atomic.Pointer[error] // why the last write failed, if the system refused it
+
 	beginning sync.Mutex
 	wedged    atomic.Bool // see transact
 

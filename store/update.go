@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -50,6 +51,7 @@ func (s *Store) commit(group []*write) error {
 	if s.broken.Load() {
 		return s.damaged("it takes no more writes until it is repaired")
 	}
+	applied := false
 	err := s.transact(true, func(tx *bolt.Tx) error {
 		result := errUnchanged
 		for _, w := range group {
@@ -60,6 +62,7 @@ func (s *Store) commit(group []*write) error {
 				return err
 			}
 		}
+		applied = true
 		return result
 	})
 	switch {
@@ -68,8 +71,15 @@ func (s *Store) commit(group []*write) error {
 	case errors.Is(err, ErrDamaged):
 		return err
 	case err != nil:
-		return fmt.Errorf("write %s: %w", s.path, err)
+		if _, named := errors.AsType[*fs.PathError](err); !named {
+			err = fmt.Errorf("write %s: %w", s.path, err)
+		}
+		if applied {
+			s.refusal.Store(&err)
+		}
+		return err
 	}
+	s.refusal.Store(nil)
 	s.written.Store(true)
 	for _, w := range group {
 		if w.changed {

@@ -36,6 +36,8 @@ type Host interface {
 	SettleSoon(project string)
 	// SettleAgain asks for one more sync, after the quiet period.
 	SettleAgain(project string)
+	// Obstructed says that work failed for a cause whose end no watcher sees.
+	Obstructed()
 	Describe() DaemonStatus
 	// Stop begins a clean shutdown.
 	Stop()

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // maxFaultMessages bounds what one step can put in status.
@@ -24,6 +26,9 @@ type Fault struct {
 // setFaults records how a step went. It stores and logs only a change, so a
 // lasting fault costs nothing. The zero project stands for the daemon as a whole.
 func (e *Engine) setFaults(p project.Project, step string, causes []string) {
+	if e.host != nil && slices.ContainsFunc(causes, isObstruction) {
+		e.host.Obstructed()
+	}
 	var messages []string
 	for _, cause := range causes[:min(len(causes), maxFaultMessages)] {
 		messages = append(messages, redact.String(cause))
@@ -47,6 +52,13 @@ func (e *Engine) setFaults(p project.Project, step string, causes []string) {
 	if err != nil {
 		e.log.Error("cannot store a fault", "cause", err)
 	}
+}
+
+// isObstruction reports whether a fault lies with a disk, and so may end with no file changing.
+func isObstruction(cause string) bool {
+	return strings.Contains(cause, writer.Evicted.Explain()) || slices.ContainsFunc([]syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.EIO, syscall.EDEADLK}, func(errno syscall.Errno) bool {
+		return strings.Contains(cause, errno.Error())
+	})
 }
 
 // faults lists the standing faults of a project, or for "" of the daemon as a whole.

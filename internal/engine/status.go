@@ -68,6 +68,9 @@ func (e *Engine) Status(_ context.Context, call Call, _ None) (StatusResult, err
 		}
 		result.Faults = append(result.Faults, rulesFault(result.Vault)...)
 	}
+	if err := e.store.Unwritable(); err != nil {
+		result.Faults = append(result.Faults, faultOf("store", err.Error()+"; what happens meanwhile is read once it can be stored"))
+	}
 	for _, file := range e.store.SetAside() {
 		result.Faults = append(result.Faults, faultOf("store", "it was damaged, and has been rebuilt; the old file is "+file+", which you may delete"))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -13,7 +14,9 @@ func (w *Writer) State(edit Edit) (State, error) {
 	r := w.newRun(context.Background(), Options{})
 	d := r.newDraft(edit.Target)
 	defer r.enter([]*draft{d})()
-	if err := d.load(); err != nil {
+	if err := d.load(); errors.As(err, new(held)) {
+		return "", fmt.Errorf("%s %w", edit.Target.Abs(), err)
+	} else if err != nil {
 		return "", err
 	}
 	state, err := d.stateOf(edit.Change)
