@@ -29,6 +29,7 @@ type machine struct {
 	paths config.Paths
 	vault string
 	ahead atomic.Int64 // of the real clock
+	zone  atomic.Pointer[time.Location]
 }
 
 // startMachine starts at 09:00 tomorrow, so no test meets midnight by chance
@@ -36,6 +37,7 @@ type machine struct {
 func startMachine(t *testing.T) *machine {
 	home := testenv.Home(t)
 	m := &machine{T: t, vault: filepath.Join(home, "vault")}
+	m.zone.Store(time.Local)
 	var err error
 	m.paths, err = config.FindPaths()
 	m.check(err)
@@ -59,7 +61,9 @@ func startMachine(t *testing.T) *machine {
 	return m
 }
 
-func (m *machine) now() time.Time        { return time.Now().Add(time.Duration(m.ahead.Load())) }
+func (m *machine) now() time.Time {
+	return time.Now().Add(time.Duration(m.ahead.Load())).In(m.zone.Load())
+}
 func (m *machine) jump(by time.Duration) { m.ahead.Add(int64(by)) }
 
 func (m *machine) check(err error) {
