@@ -123,9 +123,15 @@ func SharedData() string {
 	return data
 }
 
-// Eventually waits until holds returns true, and fails the test if it never does.
+// Eventually waits until holds returns true, and fails the test if it never does:
+// after a minute, or a fifth of what is left of -timeout if that is longer.
 func Eventually(t interface{ Fatalf(string, ...any) }, what string, holds func() bool) {
-	for giveUp := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	patience := time.Minute
+	if test, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
+		deadline, _ := test.Deadline()
+		patience = max(patience, time.Until(deadline)/5)
+	}
+	for giveUp := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(giveUp) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
