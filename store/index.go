@@ -75,7 +75,7 @@ func (x index) toggle(entries []entry) error {
 		key, sealed := cursor.Seek(x.encode(next[:0], entries[0]))
 		taken := len(entries)
 		if key == nil {
-			key, sealed = cursor.Last()
+			key, sealed = lastAt(cursor)
 		} else {
 			last := x.decode(key)
 			taken = sort.Search(taken, func(i int) bool { return entries[i].compare(last) > 0 })
@@ -156,7 +156,7 @@ func (w *walker) seekPast(from entry) {
 	if w.chunk == nil || from.compare(w.decode(w.chunk)) < 0 || from.compare(w.decode(w.chunk[len(w.chunk)-w.width:])) > 0 {
 		key, sealed := w.cursor.Seek(w.encode(nil, from))
 		if key == nil {
-			key, sealed = w.cursor.Last()
+			key, sealed = lastAt(w.cursor)
 		}
 		w.load(key, sealed)
 	}

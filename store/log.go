@@ -117,7 +117,7 @@ func (l *eventLog) append(rows []row) error {
 	if len(rows) == 0 {
 		return nil
 	}
-	if key, _ := l.cursor.Last(); key != nil {
+	if key, _ := lastAt(l.cursor); key != nil {
 		last, err := l.takeBlock(binary.BigEndian.Uint32(key))
 		if err != nil {
 			return err

@@ -220,3 +220,12 @@ func ensureBucket(tx *bolt.Tx, names ...[]byte) (*bolt.Bucket, error) {
 	}
 	return b, err
 }
+
+// lastAt is Cursor.Last, which never returns if this transaction has emptied
+// every page of a bucket that has several.
+func lastAt(cursor *bolt.Cursor) (key, value []byte) {
+	if first, _ := cursor.First(); first == nil {
+		return nil, nil
+	}
+	return cursor.Last()
+}
