@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // Settings is the content of config.toml, with defaults for what it leaves out.
@@ -79,7 +80,7 @@ func Defaults() Settings {
 
 // Load reads the settings file. A missing one means the defaults.
 func Load(path string) (Settings, error) {
-	content, err := os.ReadFile(path)
+	content, err := markdown.ReadBytes(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Settings{}, err
 	}

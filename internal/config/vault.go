@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // CustomaryVault is where the vault is looked for when nothing names it.
@@ -94,7 +96,7 @@ func hseosVault(root string) *string {
 // readOthers reads another tool's settings, which only supply a default: a
 // missing or broken file supplies none.
 func readOthers(path string, unmarshal func([]byte, any) error, into any) {
-	if content, err := os.ReadFile(path); err == nil {
+	if content, err := markdown.ReadBytes(path); err == nil {
 		_ = unmarshal(asUTF8(content), into)
 	}
 }

@@ -133,7 +133,7 @@ func (j *job) end() {
 
 // checkRoot keeps a missing folder from ever reading as a deletion of its files.
 func checkRoot(p project.Project) error {
-	root, err := os.Open(p.Root)
+	root, err := os.Open(p.Root + "/") // the slash refuses anything but a folder
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is missing, so the project is paused; if it moved, run `brainsyncd add` in its new place", p.Root)
 	}

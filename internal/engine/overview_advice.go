@@ -2,11 +2,11 @@ package engine
 
 import (
 	"context"
-	"io"
 	"os"
 	"path"
 	"slices"
 
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/skills"
@@ -53,13 +53,13 @@ func (e *Engine) ViewAdvice(ctx context.Context, call Call, _ None) (*Advice, er
 
 // skillText follows no link out of the project. A skill that is gone has no text.
 func skillText(root, folder string) string {
-	file, err := os.OpenInRoot(root, path.Join(folder, "SKILL.md"))
+	dir, err := os.OpenRoot(root)
 	if err != nil {
 		return ""
 	}
-	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, maxSkillText))
-	return string(text)
+	defer dir.Close()
+	text, _ := markdown.ReadIn(dir, path.Join(folder, "SKILL.md"))
+	return text[:min(len(text), maxSkillText)]
 }
 
 func (j *job) advice() (Advice, error) {

@@ -2,11 +2,10 @@ package hook
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
@@ -42,8 +41,8 @@ func locate(projects project.Set, dir string) (project.Location, bool) {
 // submodules. If that is a linked worktree, common is its repository's git folder.
 func checkoutOf(dir string) (top, common string) {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		link, err := os.ReadFile(filepath.Join(dir, ".git"))
-		if errors.Is(err, syscall.EISDIR) {
+		link, err := markdown.ReadBytes(filepath.Join(dir, ".git"))
+		if errors.Is(err, markdown.ErrNotFile) {
 			return dir, ""
 		}
 		gitDir, linked := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")

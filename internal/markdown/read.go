@@ -38,14 +38,20 @@ func Decode(data []byte) string {
 
 // ReadFile reads and decodes a document. Errors name the file.
 func ReadFile(path string) (string, error) {
+	data, err := ReadBytes(path)
+	return Decode(data), err
+}
+
+// ReadBytes is os.ReadFile for a file that others put there: it refuses a
+// pipe, a device and whatever is past MaxFileSize.
+func ReadBytes(path string) ([]byte, error) {
 	// Without O_NONBLOCK, opening a named pipe waits for its writer.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer file.Close()
-	data, err := ReadAll(file)
-	return Decode(data), err
+	return ReadAll(file)
 }
 
 // ReadIn reads and decodes a document below dir, and follows no link out of it.

@@ -17,6 +17,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/jsonedit"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
@@ -81,7 +82,7 @@ func (a Agent) parse(text string) (*jsonedit.Document, error) {
 
 // read takes a missing file for an empty one.
 func read[Parsed any](path string, parse func(string) (Parsed, error)) (parsed Parsed, err error) {
-	content, err := os.ReadFile(path)
+	content, err := markdown.ReadBytes(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return parsed, err
 	}

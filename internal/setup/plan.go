@@ -126,7 +126,7 @@ func (p *Plan) settings(a Agent, binary string, wanted bool) error {
 
 // noteOrigin keeps the origin that it has for a file that holds entries of ours.
 func (p *Plan) noteOrigin(f settingsFile) error {
-	content, err := os.ReadFile(f.path)
+	content, err := markdown.ReadBytes(f.path)
 	origin, text := Origin{Missing: errors.Is(err, fs.ErrNotExist)}, string(content)
 	if err != nil && !origin.Missing {
 		return err

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/git"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // repo is a checkout, found without running git: a pass with nothing new
@@ -36,7 +37,7 @@ func (r *run) repoAt(dir string) *repo {
 // openRepo follows the layout that gitrepository-layout(5) describes.
 func openRepo(top string) *repo {
 	follow := func(dir, file, prefix string) (string, bool) {
-		line, err := os.ReadFile(filepath.Join(dir, file))
+		line, err := markdown.ReadBytes(filepath.Join(dir, file))
 		to, ok := strings.CutPrefix(strings.TrimRight(string(line), "\r\n"), prefix)
 		if !filepath.IsAbs(to) {
 			to = filepath.Join(dir, to)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/git"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // gitDirState is what can change without moving a ref. It takes no process to read.
@@ -21,7 +22,7 @@ func readGitDir(commonDir string) gitDirState {
 	if commonDir == "" {
 		return state
 	}
-	if cuts, err := os.ReadFile(filepath.Join(commonDir, "shallow")); err == nil {
+	if cuts, err := markdown.ReadBytes(filepath.Join(commonDir, "shallow")); err == nil {
 		state.shallow = digest(string(cuts))
 	}
 	for _, dir := range git.GitDirs(commonDir) {

@@ -4,7 +4,6 @@ package gemini
 import (
 	"bytes"
 	"cmp"
-	"os"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
 
@@ -39,9 +39,9 @@ func open(s *session.Session, root, rel string) {
 	name, _, _ := strings.Cut(rel, "/")
 	s.Machine = strings.Count(rel, "/") > 2
 	// Without either file, the transcript's projectHash still serves.
-	if marker, err := os.ReadFile(filepath.Join(root, name, ".project_root")); err == nil {
+	if marker, err := markdown.ReadBytes(filepath.Join(root, name, ".project_root")); err == nil {
 		s.Move(bytes.TrimSpace(marker))
-	} else if registry, err := os.ReadFile(filepath.Join(root, "..", "projects.json")); err == nil {
+	} else if registry, err := markdown.ReadBytes(filepath.Join(root, "..", "projects.json")); err == nil {
 		projects, _ := fastjson.ParseBytes(registry)
 		projects.GetObject("projects").Visit(func(dir []byte, value *fastjson.Value) {
 			if session.String(value) == name {
