@@ -102,6 +102,8 @@ func (r *reader) decode(text []byte) (Line, error) {
 		return line, clean(line.Event)
 	case line.Decision == "" || len(line.Decision) > maxNameSize || line.Value == nil:
 		return line, errors.New("it holds no project, event or decision")
+	case line.Of == "":
+		line.Value = redact.JSON(line.Value) // a candidate's wording; a project's decisions hold keys and hashes
 	}
 	return line, nil
 }
@@ -111,8 +113,10 @@ func clean(e *event.Event) error {
 	if e.ID == "" || len(e.ID) > maxNameSize || e.Time.IsZero() || e.Count < 0 || !slices.Contains(event.Kinds, e.Kind) {
 		return errors.New("an event needs an id, a time and a known kind")
 	}
-	e.Summary, e.Detail = redact.String(e.Summary), redact.String(e.Detail)
-	for _, texts := range [][]string{e.Errors, e.Items} {
+	for _, text := range []*string{&e.Summary, &e.Detail, &e.Type, &e.Dir, &e.Branch, &e.Author} {
+		*text = redact.String(*text)
+	}
+	for _, texts := range [][]string{e.Errors, e.Items, e.Paths} {
 		for i := range texts {
 			texts[i] = redact.String(texts[i])
 		}

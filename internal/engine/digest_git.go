@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/git"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 )
 
@@ -36,7 +37,7 @@ func (j *job) gitState() (*digest.Git, string, error) {
 		state.Worktree = filepath.Base(repo.Top)
 		state.Status, err = git.ReadStatus(j.ctx, at.Root)
 	}
-	if err == nil {
+	if state.Status.Branch = redact.String(state.Status.Branch); err == nil {
 		state.Status.Changes, err = j.eachFile(at.Root, state.Status.Changes)
 	}
 	if err == nil && refs.Head != refs.DefaultTip && refs.Head != "" && refs.DefaultTip != "" {
@@ -54,7 +55,7 @@ func (j *job) workplace() string {
 	last, _ := event.Collect(j.trace, event.Query{Kinds: []event.Kind{event.Prompt}, Until: j.now, NewestFirst: true}, 1) // the digest reports a fault
 	for _, place := range j.project.Aliases {
 		top := strings.TrimSuffix(place, "/"+j.project.Origin.Subfolder)
-		link, _ := os.ReadFile(filepath.Join(top, ".git")) // a file only in a linked worktree
+		link, _ := markdown.ReadBytes(filepath.Join(top, ".git")) // a file only in a linked worktree
 		gitDir, linked := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
 		if !linked || len(last) == 0 {
 			continue
@@ -62,7 +63,7 @@ func (j *job) workplace() string {
 		if !filepath.IsAbs(gitDir) {
 			gitDir = filepath.Join(top, gitDir)
 		}
-		if head, _ := os.ReadFile(filepath.Join(gitDir, "HEAD")); string(head) == "ref: refs/heads/"+last[0].Branch+"\n" {
+		if head, _ := markdown.ReadBytes(filepath.Join(gitDir, "HEAD")); string(head) == "ref: refs/heads/"+last[0].Branch+"\n" {
 			return place
 		}
 	}

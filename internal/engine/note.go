@@ -10,6 +10,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 )
 
@@ -77,7 +78,7 @@ func (j *job) noteEvents(request NoteRequest) ([]event.Event, error) {
 	at.Root = j.checkout
 	refs, err := gitlog.ReadRefs(j.ctx, at)
 	j.warn(err)
-	events, err := notes.Events(request.Drafts, existing, refs.Branch, request.Time)
+	events, err := notes.Events(request.Drafts, existing, redact.String(refs.Branch), request.Time)
 	if err != nil {
 		return nil, Usagef("%v", err)
 	}

@@ -58,7 +58,7 @@ func parseSession(block string) (e event.Event, stamp string) {
 		case label == "Agent":
 			e.Author = value
 		case label == "Branch" && value != "unknown":
-			e.Branch = value
+			e.Branch = redact.String(value)
 		case label == "Git Status":
 			status = value
 		case label == "Last Commit" && value != "No recent commits":

@@ -15,6 +15,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
 const maxPaths = 20
@@ -92,7 +93,7 @@ func describe(changes map[string]change, branch string, since, now time.Time) ev
 	}
 	e := event.Event{
 		ID: fmt.Sprintf("change-%x", id.Sum(nil)[:12]), Time: time.Unix(0, newest), Source: event.Files, Kind: event.Change,
-		Summary: paths[0], Branch: branch, Count: len(paths), Paths: slices.Clone(paths[:min(len(paths), maxPaths)]),
+		Summary: paths[0], Branch: redact.String(branch), Count: len(paths), Paths: slices.Clone(paths[:min(len(paths), maxPaths)]),
 	}
 	if e.Time.Before(since) || e.Time.After(now) {
 		e.Time = now // deleted, moved, or stamped by another clock

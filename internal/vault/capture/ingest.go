@@ -74,7 +74,7 @@ func Ingest(v vault.Vault, source Source, approved library.Library, now time.Tim
 	front := vault.FrontMatter(today, tags,
 		vault.Field("source_url", cmp.Or(redact.String(cmp.Or(source.URL, doc.url)), "local")),
 		vault.Field("source_type", cmp.Or(source.Type, doc.kind)),
-		vault.Field("author", cmp.Or(strings.Trim(cmp.Or(source.Author, doc.author), "[]"), "unknown")),
+		vault.Field("author", cmp.Or(redact.String(strings.Trim(cmp.Or(source.Author, doc.author), "[]")), "unknown")),
 		"ingested: "+today+"\n")
 	text := front + "# " + markdown.Escape(note.Title) + "\n\n" + body + vault.Gap(body) + note.contradictions(v)
 	err = note.place(v, vault.Sources+"/"+today+"-"+slug, body, text, activity.Ingest)

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/internal/vault/subject"
 )
@@ -98,9 +99,9 @@ func Parse(path, text string) Note {
 			break
 		}
 	}
-	note.Title = vault.Plain(cmp.Or(note.Title, note.Property("title"), strings.ReplaceAll(Unnumbered(vault.NoteName(path)), "-", " ")))
+	note.Title = redact.String(vault.Plain(cmp.Or(note.Title, note.Property("title"), strings.ReplaceAll(Unnumbered(vault.NoteName(path)), "-", " "))))
 	gist = vault.Plain(FirstParagraph(gist))
-	note.Summary = markdown.Clip(gist, 200)
+	note.Summary = markdown.Clip(redact.Clip(gist, 1000), 200)
 	note.title = sync.OnceValue(func() subject.Terms { return subject.Of(Unnumbered(note.Title)) })
 	note.claim = sync.OnceValue(func() subject.Terms { return subject.Of(gist) })
 	return note

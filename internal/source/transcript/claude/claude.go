@@ -11,6 +11,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
 
@@ -66,7 +67,7 @@ func envelope(s *session.Session, record *fastjson.Value) {
 		s.ID = string(id)
 	}
 	if branch := record.GetStringBytes("gitBranch"); branch != nil && string(branch) != s.Branch {
-		s.Branch = string(branch)
+		s.Branch = redact.String(string(branch))
 	}
 }
 

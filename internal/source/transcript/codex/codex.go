@@ -13,6 +13,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 	"github.com/brainsyncd/brainsyncd/internal/source/outcome"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
@@ -62,7 +63,7 @@ func meta(s *session.Session, payload *fastjson.Value) {
 		s.Thread = id
 	}
 	s.Move(payload.GetStringBytes("cwd"))
-	s.Branch = cmp.Or(session.String(payload, "git", "branch"), s.Branch)
+	s.Branch = cmp.Or(redact.String(session.String(payload, "git", "branch")), s.Branch)
 }
 
 func turn(s *session.Session, payload *fastjson.Value) {
