@@ -84,7 +84,9 @@ func answer(ctx context.Context, conn net.Conn, e *engine.Engine) {
 		if err != nil {
 			encoded, _ = json.Marshal(reply[any]{Done: true, Error: engine.Classify(err)})
 		}
-		_, _ = conn.Write(append(encoded, '\n')) // a client that left needs no answer
+		if _, err := conn.Write(append(encoded, '\n')); err != nil {
+			_ = conn.Close() // or a suspended client would hold the work up at each report
+		}
 	}
 	send(reply[any]{})
 	asked.Call.Progress = func(p engine.Progress) { send(reply[any]{Progress: &p}) }
