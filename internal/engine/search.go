@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/search"
+	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/store"
 )
 
@@ -113,23 +115,30 @@ func (e *Engine) VaultChanged() { e.searching.freshVault.Store(nil) }
 
 // vaultIndex returns the vault's index, if there is a vault. The caller holds e.searching.
 func (j *job) vaultIndex() ([]search.Index, error) {
-	vault := search.Vault{Root: j.Vault(j.settings), Table: j.store.Table(searchTable)}
-	if _, err := os.Stat(vault.Root); err != nil {
+	feed := search.Vault{Root: j.Vault(j.settings), Table: j.store.Table(searchTable), Skip: isBookkeeping}
+	if _, err := os.Stat(feed.Root); err != nil {
 		return nil, nil //nolint:nilerr // status tells of a vault that is gone; the trace can still be searched
 	}
-	if fresh := j.searching.freshVault.Swap(&vault.Root); fresh == nil || *fresh != vault.Root {
-		if err := vault.Refresh(); err != nil {
+	if fresh := j.searching.freshVault.Swap(&feed.Root); fresh == nil || *fresh != feed.Root {
+		if err := feed.Refresh(); err != nil {
 			j.VaultChanged()
 			return nil, err
 		}
 	}
-	return []search.Index{vault.Index()}, nil
+	return []search.Index{feed.Index()}, nil
 }
 
 func (e *Engine) dropVaultIndex() error {
 	e.searching.Lock()
 	defer e.searching.Unlock()
-	return search.Vault{Table: e.store.Table(searchTable)}.Index().Drop()
+	e.VaultChanged()
+	return search.Vault{Table: e.store.Table(searchTable)}.Drop()
+}
+
+// isBookkeeping names the vault's logs and reports, which only repeat its other notes.
+func isBookkeeping(note string) bool {
+	return note == vault.ActivityLog || strings.HasPrefix(note, vault.Sessions+"/activity-log-") ||
+		path.Dir(note) == path.Dir(vault.ActivityLog) && strings.HasSuffix(note, "-latest.md")
 }
 
 // stillStands hides notes that were corrected or withdrawn.

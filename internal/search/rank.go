@@ -18,6 +18,8 @@ const (
 	sessionWorth = 0.6
 	// spare is how many candidates are kept for each hit, as some prove gone or equal.
 	spare = 4
+	// maxRounds is how often a search goes on below candidates that did not fill it.
+	maxRounds = 6
 )
 
 type candidate struct {
@@ -31,6 +33,7 @@ type ranking struct {
 	words  []word
 	filter Filter
 	size   int
+	below  float32     // what scores this or more has had its turn
 	best   []candidate // best first; until the end, only of documents outside any session
 
 	// What each conversation holds, across segments, by its number in sessions:
@@ -52,7 +55,7 @@ type sessionKey struct {
 // scorePool holds tables of one score for each document of a segment, all zero.
 var scorePool = sync.Pool{New: func() any { return new([maxSegmentDocs]float32) }}
 
-func newRanking(sources []source, words []word, filter Filter, limit int) *ranking {
+func newRanking(sources []source, words []word, filter Filter, limit int, below float32) *ranking {
 	sessions := 0 // about as many as will be met, since growing costs more than the scoring
 	for _, s := range sources {
 		docs := 0
@@ -62,7 +65,7 @@ func newRanking(sources []source, words []word, filter Filter, limit int) *ranki
 		sessions += min(docs, s.segment.Sessions)
 	}
 	return &ranking{
-		words: words, filter: filter, size: spare * limit, sessions: make(map[sessionKey]int, sessions),
+		words: words, filter: filter, size: spare * limit, below: below, sessions: make(map[sessionKey]int, sessions),
 		sessionBest: make([]candidate, 0, sessions), sessionWords: make([]float32, 0, sessions*len(words)),
 	}
 }
@@ -208,7 +211,7 @@ func (r *ranking) harvest(s *source, c *columns, scores *[maxSegmentDocs]float32
 			if found.score > best[group].score {
 				best[group] = found
 			}
-		} else if len(r.best) < r.size || found.score > r.best[r.size-1].score {
+		} else if found.score < r.below && (len(r.best) < r.size || found.score > r.best[r.size-1].score) {
 			r.keep(at(found))
 		}
 	}
@@ -261,7 +264,7 @@ func (r *ranking) candidates() []candidate {
 			anywhere += score
 		}
 		found.score += sessionWorth * max(0, anywhere-found.score)
-		if len(r.best) < r.size || found.score >= r.best[r.size-1].score {
+		if found.score < r.below && (len(r.best) < r.size || found.score >= r.best[r.size-1].score) {
 			r.keep(found)
 		}
 	}

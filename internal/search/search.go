@@ -53,13 +53,22 @@ func Find(indexes []Index, q Query, keep func(Hit) bool) ([]Hit, error) {
 		words[i].rarity = float32(math.Log(1+(float64(docs)-held+0.5)/(held+0.5))) / maxWeight
 	}
 	limit := min(cmp.Or(max(q.Limit, 0), 10), MaxLimit)
-	ranking := newRanking(sources, words, q.Filter, limit)
-	for i := range sources {
-		if err := ranking.score(&sources[i]); err != nil {
-			return nil, err
+	hits, below := []Hit{}, float32(math.MaxFloat32)
+	// Many copies of one event, or hits that keep refuses, must not hide the rest.
+	for range maxRounds {
+		ranking := newRanking(sources, words, q.Filter, limit, below)
+		for i := range sources {
+			if err := ranking.score(&sources[i]); err != nil {
+				return nil, err
+			}
 		}
+		candidates := ranking.candidates()
+		if hits, err = readHits(hits, candidates, words, limit, keep); err != nil || len(hits) == limit || len(candidates) < ranking.size {
+			break
+		}
+		below = candidates[len(candidates)-1].score
 	}
-	return readHits(ranking.candidates(), words, limit, keep)
+	return hits, err
 }
 
 // sourcesOf lists the segments, each index's newest first.
@@ -102,9 +111,8 @@ func findWord(sources []source, w *word, position int, unfinished bool) error {
 	return gather(w.prefix, true)
 }
 
-// readHits reads the best candidates that still exist, and shows equal ones once.
-func readHits(candidates []candidate, words []word, limit int, keep func(Hit) bool) ([]Hit, error) {
-	hits := []Hit{}
+// readHits adds the best candidates that still exist, and equal ones once.
+func readHits(hits []Hit, candidates []candidate, words []word, limit int, keep func(Hit) bool) ([]Hit, error) {
 	for _, c := range candidates {
 		e, ok, err := c.index.Feed.At(c.serial)
 		if err != nil {

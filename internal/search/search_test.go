@@ -187,7 +187,7 @@ func TestARareWordIsFoundInAnOldSegment(t *testing.T) {
 
 func TestVaultNotesFollowTheirFiles(t *testing.T) {
 	f, root := newFixture(t), testenv.Dir(t)
-	vault := Vault{root, f.Table}
+	vault := Vault{Root: root, Table: f.Table}
 	f.Index = vault.Index()
 	expect := func(query, want string) {
 		t.Helper()
@@ -257,4 +257,24 @@ func FuzzSnippet(f *testing.F) {
 			t.Errorf("got %q", line)
 		}
 	})
+}
+
+func TestCopiesOfOneEventHideNoOther(t *testing.T) {
+	f := newFixture(t)
+	for range 500 {
+		f.add(event.Event{Kind: event.Custom, Summary: "deploy"})
+	}
+	f.add(event.Event{Kind: event.Commit, Summary: "Make the deploy wait for the migration"})
+	if hits := f.find(Query{Text: "deploy"}); len(hits) != 2 || hits[1].Event.Kind != event.Commit {
+		t.Errorf("got %v, want one copy and the commit", hits)
+	}
+}
+
+// A term is a key of the store, which refuses one of over 32 KB.
+func TestABlobDoesNotBreakTheIndex(t *testing.T) {
+	f := newFixture(t)
+	f.add(event.Event{Summary: "the dump " + strings.Repeat("f0", 20_000) + "Q"})
+	if hits := f.find(Query{Text: "dump"}); len(hits) != 1 {
+		t.Errorf("got %d hits, want 1", len(hits))
+	}
 }

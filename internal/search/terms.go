@@ -45,6 +45,12 @@ func classOf(r rune) class {
 // character and each pair of neighbours.
 func eachWord(text string, visit func(start, end int)) {
 	word, hump, previous, last := 0, 0, 0, separator
+	endHump := func(end int) {
+		if end-hump <= maxWordSize {
+			visit(hump, end)
+		}
+		hump = end
+	}
 	finish := func(end int) {
 		if last != lower && last != upper || end-word > maxWordSize {
 			return
@@ -68,11 +74,9 @@ func eachWord(text string, visit func(start, end int)) {
 		case last == separator || last == unspaced:
 			word, hump = i, i
 		case now == upper && last == lower:
-			visit(hump, i)
-			hump = i
+			endHump(i)
 		case now == lower && last == upper && previous > hump && r > '9' && r != 's':
-			visit(hump, previous) // HTTPServer, but not IDs
-			hump = previous
+			endHump(previous) // HTTPServer, but not IDs
 		}
 		previous, last = i, now
 	}

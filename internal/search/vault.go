@@ -28,13 +28,15 @@ const maxNoteSize = 256 << 10
 type Vault struct {
 	Root  string
 	Table Table
+	Skip  func(name string) bool // optional: notes that are not to be found
 }
 
 const (
 	vaultIndexName = "vault"
-	catalogueKey   = "vault-notes/catalogue"
-	lastSerialKey  = "vault-notes/last"
-	serialPrefix   = "vault-notes/serial/"
+	notesPrefix    = "vault-notes/"
+	catalogueKey   = notesPrefix + "catalogue"
+	lastSerialKey  = notesPrefix + "last"
+	serialPrefix   = notesPrefix + "serial/"
 )
 
 // noteVersion is a note as it was when it got its serial.
@@ -46,6 +48,15 @@ type noteVersion struct {
 
 // Index returns the vault's index.
 func (v Vault) Index() Index { return Index{vaultIndexName, v.Table, v} }
+
+// Drop deletes the index and the list of notes. The next Refresh starts anew.
+func (v Vault) Drop() error {
+	changes := map[string][]byte{}
+	if err := errors.Join(v.Index().remove(vaultIndexName+"/", changes), v.Index().remove(notesPrefix, changes)); err != nil {
+		return err
+	}
+	return v.Table.Write(changes)
+}
 
 func serialKey(serial uint64) string { return fmt.Sprintf("%s%010d", serialPrefix, serial) }
 
@@ -91,7 +102,7 @@ func (v Vault) eachNote(visit func(name string, info fs.FileInfo)) error {
 			return err
 		case err != nil || entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && strings.EqualFold(path.Ext(name), ".md"):
+		case entry.Type().IsRegular() && strings.EqualFold(path.Ext(name), ".md") && (v.Skip == nil || !v.Skip(name)):
 			if info, err := entry.Info(); err == nil {
 				visit(name, info)
 			}
@@ -135,7 +146,7 @@ func (v Vault) At(serial uint64) (event.Event, bool, error) {
 	_, body := markdown.SplitFrontMatter(text)
 	return event.Event{
 		ID: name, Time: modified, Kind: VaultNote, Summary: strings.TrimSuffix(path.Base(name), path.Ext(name)),
-		Detail: strings.ToValidUTF8(redact.String(body[:min(len(body), maxNoteSize)]), ""),
+		Detail: redact.Clip(body, maxNoteSize),
 	}, ok, nil
 }
 
