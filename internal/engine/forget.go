@@ -12,6 +12,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/forget"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript"
+	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 	"github.com/brainsyncd/brainsyncd/store"
 )
@@ -65,7 +66,7 @@ func (e *Engine) Forget(ctx context.Context, call Call, request ForgetRequest) (
 	if call.DryRun {
 		return result, nil
 	}
-	return result, e.eraseTraces(request.Selection)
+	return result, e.eraseTraces(projects, request.Selection)
 }
 
 func (e *Engine) namedOrDormant(ctx context.Context, call Call, name string) (project.Project, error) {
@@ -96,11 +97,15 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 		j.catchUp()
 	}
 	var earliest time.Time
+	var noteIDs []string
 	matches := selection.Matcher()
 	ids, err := idsOf(e.store.Trace(p.ID), event.Query{Since: selection.Since, Until: selection.Until}, func(e *event.Event) bool {
 		match := matches(e)
 		if match && earliest.IsZero() {
 			earliest = e.Time
+		}
+		if match && e.Kind == event.Note {
+			noteIDs = append(noteIDs, strings.Clone(e.ID))
 		}
 		return match
 	})
@@ -116,13 +121,23 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 	if err := e.dropEvents(p.ID, ids, forget.MarksOf(selection, ids, e.clock())); err != nil {
 		return err
 	}
-	if j != nil {
-		j.runStages(Recommend | Settle)
-		result.Writes, result.Warnings = append(result.Writes, j.writes...), append(result.Warnings, j.warnings...)
+	reachable := j != nil
+	if !reachable {
+		j, _ = e.newJob(ctx, call) // it can do without the settings
+		j.project, j.registered = p, true
+		defer e.lockProject(p.ID).Unlock()
 	}
+	j.unasked = true
+	j.warn(j.forgetSkills(selection))
+	if reachable {
+		j.runStages(Recommend | Settle)
+	}
+	j.warn(j.withdrawResidue(selection, noteIDs))
+	result.Writes, result.Warnings = append(result.Writes, j.writes...), append(result.Warnings, j.warnings...)
 	// Whatever was written since may quote them, and so does the rewrite just made.
+	// Every project's update of the current state replaces another's.
 	_, err = e.writer.Forget(func(at time.Time, change writer.FileChange) bool {
-		return !earliest.IsZero() && change.Project == p.ID && !at.Before(earliest)
+		return !earliest.IsZero() && (change.Project == p.ID || change.Target.Path == vault.CurrentState) && !at.Before(earliest)
 	})
 	if err != nil {
 		return err
@@ -171,27 +186,6 @@ func (e *Engine) addMarks(projectID string, marks forget.Marks) error {
 func marksIn(db *store.Store, projectID string) (marks forget.Marks, marked bool, err error) {
 	marked, err = db.Table(decisionsTable).Load(projectID+forgottenKey, &marks)
 	return marks, marked, err
-}
-
-// eraseTraces removes a text from what was derived from it, then the bytes of all that was deleted.
-func (e *Engine) eraseTraces(selection forget.Selection) error {
-	if pattern := selection.Pattern(); pattern != nil {
-		decisions, scrubbed := e.store.Table(decisionsTable), map[string][]byte{}
-		err := decisions.Each("", func(key string, value []byte) bool {
-			if !strings.HasSuffix(key, forgottenKey) {
-				scrubbed[key] = forget.Scrub(value, pattern)
-			}
-			return true
-		})
-		_, journalErr := e.writer.Forget(func(_ time.Time, change writer.FileChange) bool { return pattern.MatchString(change.Diff) })
-		if err := errors.Join(err, journalErr, decisions.Write(scrubbed)); err != nil {
-			return err
-		}
-	}
-	if err := errors.Join(e.dropVaultIndex(), e.store.Compact()); err != nil {
-		return err
-	}
-	return e.store.Backup(e.clock())
 }
 
 // withoutForgotten leaves out of a batch what its projects have forgotten.

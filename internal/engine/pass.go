@@ -46,6 +46,7 @@ func projectSteps() []step {
 		{"report", Recommend, (*job).recommend}, // after the skills, which it names
 		{"cortex_api", Recommend, (*job).supplyCortexModule},
 		{"search", Settle, (*job).updateIndex},
+		{"private", Settle, (*job).leaveVault},
 		{"sync", Settle, (*job).settle},
 		{"brain", Settle, (*job).tendBrain},
 		{"brief", Alert | Recommend, (*job).prepareBrief},

@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 
 	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/vault"
+	"github.com/brainsyncd/brainsyncd/internal/vault/registry"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // RemoveRequest names a project by name or path; "" is the one at call.Dir.
@@ -43,18 +46,18 @@ func (e *Engine) Remove(ctx context.Context, call Call, request RemoveRequest) (
 	if err != nil || call.DryRun {
 		return result, err
 	}
-	return result, errors.Join(os.RemoveAll(HookFolder(e.paths, p.ID)), e.editRegistry(func(registry *project.Registry) error {
-		registry.Put(p, false)
+	return result, errors.Join(os.RemoveAll(HookFolder(e.paths, p.ID)), e.editRegistry(func(projects *project.Registry) error {
+		projects.Put(p, false)
 		return nil
 	}))
 }
 
 func (e *Engine) purge(ctx context.Context, call Call, p project.Project) (Written, error) {
-	j, _ := e.newJob(ctx, call) // it needs no setting
+	j, _ := e.newJob(ctx, call) // it can do without the settings
 	j.project, j.registered = p, true
-	edits, err := e.writer.Purge(p.ID)
+	edits, err := e.writer.Purge(p.ID, nil)
 	if err == nil {
-		_, err = j.apply("remove --purge", edits...)
+		_, err = j.apply("remove --purge", append(edits, j.leaveCurrentState()...)...)
 	}
 	if err != nil || call.DryRun {
 		return j.written(), err
@@ -63,6 +66,34 @@ func (e *Engine) purge(ctx context.Context, call Call, p project.Project) (Writt
 	decisions := e.store.Table(decisionsTable)
 	ledger, err := decisions.Get(p.ID + skillsKey)
 	return j.written(), errors.Join(err, decisions.Write(map[string][]byte{p.ID + skillsKey: refusalsIn(ledger)}))
+}
+
+// leaveVault takes back what the vault was told of a project before it turned private.
+func (j *job) leaveVault() error {
+	if !j.project.Private {
+		return nil
+	}
+	edits, err := j.writer.Purge(j.project.ID, func(item writer.Item) bool { return item.Target.Place == writer.Vault })
+	if err != nil || len(edits) == 0 {
+		return err
+	}
+	report, err := j.apply("add --private", append(edits, j.leaveCurrentState()...)...)
+	return errors.Join(err, report.Err())
+}
+
+func (j *job) leaveCurrentState() []writer.Edit {
+	if v, ok := j.vaultWithState(); ok {
+		return []writer.Edit{registry.Withdraw(v, j.project.Name)}
+	}
+	return nil
+}
+
+func (j *job) vaultWithState() (vault.Vault, bool) {
+	root := j.Vault(j.settings)
+	if !vault.Exists(root) || !(vault.Vault{Root: root}).Has(vault.CurrentState) {
+		return vault.Vault{}, false
+	}
+	return j.openVault(root), true
 }
 
 // named finds a registered project by its name, its id or a path, which need

@@ -11,7 +11,9 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
@@ -45,6 +47,19 @@ func (s Selection) Pattern() *regexp.Regexp {
 		return nil
 	}
 	return regexp.MustCompile("(?i)" + regexp.QuoteMeta(s.Text))
+}
+
+// Residue tests what was written from the events for the text, also as a file
+// name or Markdown spells it. Unless the text alone was selected, it finds nothing.
+func (s Selection) Residue() func(string) bool {
+	words := strings.FieldsFunc(s.Text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	switch {
+	case s.Text == "" || s != Selection{Text: s.Text}:
+		return func(string) bool { return false }
+	case len(words) < 2:
+		return s.Pattern().MatchString
+	}
+	return regexp.MustCompile("(?i)" + regexp.QuoteMeta(s.Text) + "|" + strings.Join(words, `[^\pL\pN]{1,3}`)).MatchString
 }
 
 // Matcher tests an event of the span.

@@ -198,7 +198,7 @@ func TestPurgeTakesBackWhatIsStillOurs(t *testing.T) {
 	must(t, err)
 	equal(t, len(owned), 2)
 
-	edits, err := f.Purge("p1")
+	edits, err := f.Purge("p1", nil)
 	must(t, err)
 	f.expect("removed removed removed removed removed removed", user, edits...)
 	f.holds(f.vault, "kept.md", "mine\n")

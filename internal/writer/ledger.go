@@ -65,7 +65,7 @@ type record struct {
 	Once   bool   `json:"once,omitempty"`
 
 	Origin      origin `json:"origin,omitempty"`
-	Seed        string `json:"seed,omitempty"` // see seedPrint
+	Seed        string `json:"seed,omitempty"` // see seedPrint; of a rewritten output, undatedPrint
 	Main        bool   `json:"main,omitempty"`
 	Group       string `json:"group,omitempty"`
 	Folders     int    `json:"folders,omitempty"`     // how many were made above the file

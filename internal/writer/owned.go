@@ -1,7 +1,6 @@
 package writer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +45,7 @@ type Item struct {
 	Target Target `json:"target"`
 	Key    string `json:"key,omitempty"` // "" for a whole file
 	Span   Span   `json:"-"`             // of a part, in the text with LF line ends and no BOM
+	Text   string `json:"-"`             // likewise
 }
 
 // Owned lists what is still ours in a file, or below a folder; an empty Path
@@ -57,54 +57,22 @@ func (w *Writer) Owned(at Target) ([]Item, error) {
 	return r.intact(slices.Concat(r.records(filePrefix, at), r.records(partPrefix, at))), *r.ledger.fault
 }
 
-// Purge plans the removal of every file and part about a project that is
-// still ours, wherever it is.
-func (w *Writer) Purge(projectID string) ([]Edit, error) {
-	r := w.newRun(context.Background(), Options{})
-	var records []record
-	for _, prefix := range []string{filePrefix, partPrefix} {
-		r.ledger.fail(w.table.Each(prefix, func(_ string, value []byte) bool {
-			// A seeded file goes with its last part, which may be another project's.
-			if rec := decode[record](r.ledger, value); rec.Target.Project == projectID && rec.Origin != seeded {
-				records = append(records, rec)
-			}
-			return true
-		}))
-	}
-	for i := range records {
-		records[i].Target = w.relocated(records[i].Target)
-	}
-	items := r.intact(records)
-	// From the bottom up, so that a heading goes with the last line under it.
-	slices.SortStableFunc(items, func(a, b Item) int {
-		return cmp.Or(cmp.Compare(a.Target.Abs(), b.Target.Abs()), cmp.Compare(b.Span.Start, a.Span.Start))
-	})
-	var edits []Edit
-	for _, item := range items {
-		if item.Key == "" {
-			edits = append(edits, Edit{item.Target, Remove{}})
-		} else {
-			edits = append(edits, Edit{item.Target, Part{Key: item.Key}})
-		}
-	}
-	return edits, *r.ledger.fault
-}
-
 // intact picks the records whose text is still there. It reads a file once for
 // all its records in a row.
 func (r *run) intact(records []record) []Item {
 	var items []Item
-	var path string
+	var path, text string
 	var now content
 	for _, rec := range records {
 		if path != rec.Target.Abs() {
 			path = rec.Target.Abs()
 			now, _ = r.read(rec.Target) // what cannot be read is not known to be ours
+			text = plain(now.data)
 		}
 		if rec.Key == "" && rec.matches(now.print()) {
-			items = append(items, Item{Target: rec.Target})
-		} else if span, found := findByHash(plain(now.data), rec.Hash, rec.Size); found {
-			items = append(items, Item{rec.Target, rec.Key, span})
+			items = append(items, Item{Target: rec.Target, Text: text})
+		} else if span, found := findByHash(text, rec.Hash, rec.Size); found {
+			items = append(items, Item{rec.Target, rec.Key, span, text[span.Start:span.End]})
 		}
 	}
 	return items

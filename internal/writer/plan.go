@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 )
@@ -85,9 +86,12 @@ func (w Rewrite) plan(d *draft, owner Target) (Result, error) {
 	if !d.after.exists {
 		outcome = Created
 		d.create(&s.record, w.Mode)
-		s.Origin = rewritten
+		if s.Origin = rewritten; w.Output {
+			s.Seed = undatedPrint(next.data, nil)
+		}
 	}
 	if outcome == Created || s.Origin == rewritten && s.matches(s.have) {
+		owner.Project = cmp.Or(owner.Project, s.Target.Project) // a merge need not know whose the file is
 		s.wrote(owner, s.want)
 	}
 	if s.Target.Path != "" {

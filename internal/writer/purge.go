@@ -1,0 +1,100 @@
+package writer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
+)
+
+// Purge plans the removal of the files and parts about a project that are
+// still ours, wherever they are: all of them, or those that only accepts.
+func (w *Writer) Purge(projectID string, only func(Item) bool) ([]Edit, error) {
+	r := w.newRun(context.Background(), Options{})
+	var records []record
+	for _, prefix := range []string{filePrefix, partPrefix} {
+		r.ledger.fail(w.table.Each(prefix, func(_ string, value []byte) bool {
+			// A seeded file goes with its last part, which may be another project's.
+			if rec := decode[record](r.ledger, value); rec.Target.Project == projectID && rec.Origin != seeded {
+				records = append(records, rec)
+			}
+			return true
+		}))
+	}
+	for i := range records {
+		records[i].Target = w.relocated(records[i].Target)
+	}
+	items := r.intact(records)
+	// From the bottom up, so that a heading goes with the last line under it.
+	slices.SortStableFunc(items, func(a, b Item) int {
+		return cmp.Or(cmp.Compare(a.Target.Abs(), b.Target.Abs()), cmp.Compare(b.Span.Start, a.Span.Start))
+	})
+	var edits []Edit
+	for _, item := range items {
+		switch {
+		case only != nil && !only(item):
+		case item.Key == "":
+			edits = append(edits, Edit{item.Target, Remove{}})
+		default:
+			edits = append(edits, Edit{item.Target, Part{Key: item.Key}})
+		}
+	}
+	headings := map[string]bool{} // written above a part, and left because another came between
+	for _, rec := range records {
+		headings[strings.TrimSpace(rec.Before)] = true
+	}
+	for _, rec := range records {
+		if rec.Key == "" && rec.Seed != "" && (only == nil || only(Item{Target: rec.Target})) {
+			edits = append(edits, Edit{rec.Target, removeIfOnly(rec.Seed, headings)})
+		}
+	}
+	return edits, *r.ledger.fault
+}
+
+// removeIfOnly deletes a note that, without its parts, is again as it was started.
+func removeIfOnly(seed string, headings map[string]bool) Rewrite {
+	return Rewrite{Func: func(current string, exists bool) (string, error) {
+		if exists && undatedPrint(current, headings) == seed {
+			return "", ErrDelete
+		}
+		return current, nil
+	}}
+}
+
+// undatedPrint identifies a note's text without blank lines, the given ones,
+// and the "updated" property, which each write moves.
+func undatedPrint(data string, without map[string]bool) string {
+	var kept []string
+	for line := range markdown.Lines(plain(data)) {
+		if dated := line.Kind == markdown.FrontMatter && strings.HasPrefix(line.Text, "updated:"); line.Text != "" && !dated && !without[line.Text] {
+			kept = append(kept, line.Text)
+		}
+	}
+	return sum(strings.Join(kept, "\n"))
+}
+
+// ForgetNames drops what is recorded of the files and parts that are no longer
+// there, if match accepts their path or key.
+func (w *Writer) ForgetNames(match func(name string) bool) error {
+	r := w.newRun(context.Background(), Options{})
+	for _, prefix := range []string{filePrefix, partPrefix, holdPrefix} {
+		for key, value := range r.ledger.all(prefix) {
+			rec := decode[record](r.ledger, value) // a hold has a target and a key too
+			rec.Target = w.relocated(rec.Target)
+			if match(rec.Target.Path) && isMissing(rec.Target) || rec.Key != "" && match(rec.Key) && !r.isIntact(rec) {
+				r.ledger.delete(key)
+			}
+		}
+	}
+	return r.ledger.flush()
+}
+
+func isMissing(t Target) bool {
+	_, err := os.Lstat(t.Abs())
+	return errors.Is(err, fs.ErrNotExist)
+}
