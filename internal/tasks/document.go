@@ -37,7 +37,7 @@ func Parse(file, text string) Document {
 	o := outlineOf(text)
 	d := Document{File: file}
 	switch {
-	case o.isManual():
+	case o.isManual(file):
 	case o.hasBoxes():
 		d.readBoxes(o)
 	default:
@@ -97,6 +97,8 @@ func genreOf(file string) genre {
 	name := strings.ToLower(strings.TrimSuffix(path.Base(file), path.Ext(file)))
 	parts := phraseOf(name).words()
 	switch {
+	case len(parts) > 1 && words().writeUps.is(phraseOf(parts[len(parts)-1])), len(parts) > 2 && words().writeUps.in(phraseOf(path.Dir(file))):
+		return other
 	case strings.Contains(name, "roadmap"):
 		return roadmap
 	case strings.Contains(name, "prd"), strings.Contains(name, "requirement"):
@@ -112,7 +114,7 @@ func genreOf(file string) genre {
 // isManual reports whether the document explains something to its reader and
 // merely has a matching name. One sign is not enough, and a ticked box shows
 // that somebody works from the file.
-func (o *outline) isManual() bool {
+func (o *outline) isManual(file string) bool {
 	if strings.HasPrefix(o.title, "Synapse Skill Recommendations") || o.agentPrompt {
 		return true
 	}
@@ -128,8 +130,13 @@ func (o *outline) isManual() bool {
 			headings++
 		}
 	}
-	says := count(words().manualTitles.in(phraseOf(o.title)), words().manualOpenings.in(phraseOf(o.opening)), o.codeBoxes > boxes)
-	looks := count(headings >= 2, o.codeLines*4 > o.lines)
+	folder := phraseOf(strings.ReplaceAll(path.Dir(file), "_", " "))
+	// Among the docs, a page on tasks or todos is as likely as a list of them.
+	name := strings.ToLower(path.Base(file))
+	onTopic := boxes == 0 && words().docFolders.in(folder) && (strings.Contains(name, "task") || strings.Contains(name, "todos")) && genreOf(file) <= todoList
+	says := count(words().manualTitles.in(phraseOf(o.title)), words().manualOpenings.in(phraseOf(o.opening)), o.codeBoxes > boxes,
+		onTopic || words().manualFolders.in(folder))
+	looks := count(headings >= 2, o.codeLines*4 > o.lines, onTopic && o.proseBytes*3 > o.bytes)
 	return says+looks >= 2 && (says > 0 || boxes == 0)
 }
 

@@ -13,7 +13,9 @@ type lexicon struct {
 	// Of table headers.
 	subjectColumns, statusColumns vocabulary
 	// Of manuals.
-	manualTitles, manualOpenings, manualHeadings vocabulary
+	manualTitles, manualOpenings, manualHeadings, manualFolders, docFolders vocabulary
+	// Of files and folders that are about a plan, and are none.
+	writeUps vocabulary
 }
 
 const taskVerbs = "add, build, create, fix, implement, improve, migrate, refactor, remove, rename, replace, rewrite, upgrade, " +
@@ -53,6 +55,10 @@ var words = sync.OnceValue(func() *lexicon {
 
 		manualTitles:   vocabularyOf("guide, tutorial, manual, how to, writing, using, command, commands, reference, template, rules, 指南, 教程, ガイド"),
 		manualOpenings: vocabularyOf("this guide, this tutorial, this article, this post, this page, this command, shows you how, explains how, learn how, you are a, you are an, 本指南, 本教程, このガイド"),
-		manualHeadings: vocabularyOf("usage, example, examples, quick start, quickstart, getting started, faq, flags, options, installation, commands, synopsis, troubleshooting, quick reference, best practices"),
+		manualHeadings: vocabularyOf("usage, example, examples, quick start, quickstart, getting started, faq, flags, options, installation, commands, synopsis, troubleshooting, quick reference, best practices, " +
+			"arguments, parameters, technical reference, how to"),
+		manualFolders: vocabularyOf("tutorial, tutorials, guide, guides, manual, reference, references, howto"),
+		docFolders:    vocabularyOf("doc, docs, documentation, website, wiki"),
+		writeUps:      vocabularyOf("report, checklist, review, analysis, research, solutions, retrospective, postmortem"),
 	}
 })

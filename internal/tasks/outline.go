@@ -18,6 +18,7 @@ type outline struct {
 	title, opening              string // the first heading, and the prose before the first entry below it
 	agentPrompt                 bool   // the front matter is that of an agent, a command or a skill
 	lines, codeLines, codeBoxes int
+	bytes, proseBytes           int
 }
 
 // An entry is a list item, a table row or a heading.
@@ -86,12 +87,12 @@ type outliner struct {
 }
 
 func outlineOf(text string) *outline {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	text = markdown.LF(text)
 	headings := map[int]markdown.Section{}
 	for _, s := range markdown.Sections(text) {
 		headings[s.Line] = s
 	}
-	var o outliner
+	o := outliner{outline: outline{bytes: len(text)}}
 	for line := range markdown.Lines(text) {
 		o.lines++
 		heading, isHeading := headings[line.Number]
@@ -211,7 +212,7 @@ func (o *outliner) readProse(indent int, text string) {
 	if len(o.entries) <= 1 && len(o.opening) < 1000 {
 		o.opening += " " + text
 	}
-	o.above = text
+	o.above, o.proseBytes = text, o.proseBytes+len(text)
 }
 
 func isLeadIn(text string) bool {
