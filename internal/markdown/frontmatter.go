@@ -11,14 +11,15 @@ import (
 // rest of the text. The body always is a suffix of text, without a BOM.
 func SplitFrontMatter(text string) (front, body string) {
 	text = strings.TrimPrefix(text, BOM)
-	first, rest, _ := strings.Cut(text, "\n")
-	if !isRule(first) {
-		return "", text
-	}
-	at := 0
-	for line := range strings.Lines(rest) {
-		if isRule(line) {
-			return rest[:at], rest[at+len(line):]
+	start, at := 0, 0
+	for line := range rawLines(text) {
+		switch rule := isRule(line); {
+		case at == 0 && !rule:
+			return "", text
+		case at == 0:
+			start = len(line)
+		case rule:
+			return text[start:at], text[at+len(line):]
 		}
 		at += len(line)
 	}

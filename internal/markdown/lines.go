@@ -27,7 +27,7 @@ type Line struct {
 // Blank reports whether the line holds only white space.
 func (l Line) Blank() bool { return strings.TrimSpace(l.Text) == "" }
 
-// Lines iterates over the lines of a text with LF or CRLF ends.
+// Lines iterates over the lines of a text with LF, CRLF or CR ends.
 func Lines(text string) iter.Seq[Line] {
 	return func(yield func(Line) bool) { scan(text, yield) }
 }
@@ -47,7 +47,7 @@ func scan(text string, yield func(Line) bool) enclosure {
 	_, body := SplitFrontMatter(text)
 	bodyStart := len(text) - len(body)
 	line := Line{End: len(text) - len(strings.TrimPrefix(text, BOM))}
-	for raw := range strings.Lines(text[line.End:]) {
+	for raw := range rawLines(text[line.End:]) {
 		line = Line{Text: chomp(raw), Start: line.End, End: line.End + len(raw), Number: line.Number + 1, Kind: FrontMatter}
 		if line.Start >= bodyStart {
 			line.Kind = open.read(line.Text)

@@ -93,3 +93,17 @@ func FuzzStructure(f *testing.F) {
 		equal(t, Unclosed(text+"\n"+Unclosed(text)), "")
 	})
 }
+
+func TestEveryLineEndGivesTheSameStructure(t *testing.T) {
+	const text = "---\nname: a\n---\n# Title\n```\n# code\n```\n## Next\n- x\n"
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		saved := strings.ReplaceAll(text, "\n", end)
+		var front struct{ Name string }
+		err := DecodeFrontMatter(saved, &front)
+		next, _ := FindSection(saved, "Next")
+		if err != nil || front.Name != "a" || len(Sections(saved)) != 2 || next.Line != 8 || saved[next.Body:] != "- x"+end ||
+			LineEnd(saved) != end || LF(saved) != text {
+			t.Errorf("%q: %v, %+v, %+v", end, err, front, Sections(saved))
+		}
+	}
+}

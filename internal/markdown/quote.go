@@ -112,7 +112,7 @@ func Code(text string) string {
 
 // Fence makes a fenced block that the text cannot close. It ends in a newline.
 func Fence(language, text string) string {
-	text = strings.TrimRight(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(printable(text)), "\n")
+	text = strings.TrimRight(LF(printable(text)), "\n")
 	ticks := strings.Repeat("`", max(3, longestTicks(text)+1))
 	return ticks + language + "\n" + text + "\n" + ticks + "\n"
 }

@@ -70,7 +70,7 @@ func Changelog(in Input) (Plan, error) {
 	if !exists {
 		return log.start()
 	}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = markdown.LF(text)
 	entries, syncStyle := readChangelog(text)
 	if !syncStyle {
 		return Plan{}, nil

@@ -53,12 +53,9 @@ func (l line) sum() string {
 func isItem(text string) bool { return strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "* ") }
 
 func parse(text string) *document {
-	d := &document{newline: "\n", gone: map[string]bool{}}
+	d := &document{newline: markdown.LineEnd(text), gone: map[string]bool{}}
 	if strings.HasPrefix(text, markdown.BOM) {
 		d.bom = markdown.BOM
-	}
-	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
-		d.newline = "\r\n"
 	}
 	for l := range markdown.Lines(text) {
 		if sums, ok := strings.CutPrefix(l.Text, listOpen+" "); ok && l.Kind == markdown.Comment && strings.HasSuffix(sums, listClose) {

@@ -57,7 +57,7 @@ func (p Page) Edit(target writer.Target, current string, states writer.States) (
 }
 
 func normal(text string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(text, markdown.BOM), "\r\n", "\n")
+	return markdown.LF(strings.TrimPrefix(text, markdown.BOM))
 }
 
 // Untouched reports whether a text holds nothing but our lines, and all of them.

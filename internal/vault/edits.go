@@ -54,10 +54,7 @@ func (v Vault) Merge(path, seed string, change func(text string, lineEnds func(s
 			if current == "" {
 				current = seed
 			}
-			ending := "\n"
-			if 2*strings.Count(current, "\r\n") > strings.Count(current, "\n") {
-				ending = "\r\n"
-			}
+			ending := markdown.LineEnd(current)
 			return change(current, func(added string) string { return strings.ReplaceAll(added, "\n", ending) }), nil
 		},
 	}}
@@ -109,7 +106,7 @@ func (v Vault) Report(path, front, heading, stamp, day, body string) writer.Edit
 	title := "# " + heading + " — "
 	return writer.Edit{Target: writer.InVault(v.Root, path), Change: writer.Rewrite{
 		Func: func(current string, _ bool) (string, error) {
-			_, rest, isReport := strings.Cut(strings.ReplaceAll(current, "\r\n", "\n"), title)
+			_, rest, isReport := strings.Cut(markdown.LF(current), title)
 			was, old, _ := strings.Cut(rest, "\n")
 			switch {
 			case !isReport && strings.TrimSpace(current) != "":

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
@@ -33,7 +32,7 @@ func Read(root, path string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), err
+	return markdown.LF(text), err
 }
 
 // Date is the day of t in its own zone, as notes write it.

@@ -18,7 +18,7 @@ func sum(text string) string {
 
 // plain drops what editors and git change without anyone meaning to.
 func plain(text string) string {
-	return strings.ReplaceAll(strings.TrimPrefix(text, markdown.BOM), "\r\n", "\n")
+	return markdown.LF(strings.TrimPrefix(text, markdown.BOM))
 }
 
 func terminated(text string) string {
@@ -44,14 +44,16 @@ func isText(data string) bool {
 // splice replaces a span of plain(data) in data itself. The new text takes the
 // line end that most of the file's lines have.
 func splice(data string, span Span, text string) string {
-	if 2*strings.Count(data, "\r\n") > strings.Count(data, "\n") {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
+	text = strings.ReplaceAll(text, "\n", markdown.LineEnd(data))
 	start := advance(data, len(data)-len(strings.TrimPrefix(data, markdown.BOM)), span.Start)
 	if strings.HasSuffix(data[:start], "\r") && strings.HasPrefix(text, "\n") {
 		text = "\r" + text // or their last byte would become half of our line end
 	}
-	return data[:start] + text + data[advance(data, start, span.End-span.Start):]
+	below := data[advance(data, start, span.End-span.Start):]
+	if strings.HasSuffix(text, "\r") && strings.HasPrefix(below, "\n") {
+		text += "\n" // likewise their first
+	}
+	return data[:start] + text + below
 }
 
 // advance moves an offset in data past n bytes of its plain text.

@@ -158,4 +158,4 @@ func archive(entries []logged) func(string, func(string) string) string {
 	}
 }
 
-func (l logged) key() string { return strings.TrimSpace(strings.ReplaceAll(l.text, "\r\n", "\n")) }
+func (l logged) key() string { return strings.TrimSpace(markdown.LF(l.text)) }

@@ -32,7 +32,7 @@ type Note struct {
 
 // Braindump plans a note in _sessions that keeps the text as it was written.
 func Braindump(v vault.Vault, text string, approved library.Library, now time.Time) (Note, error) {
-	text = strings.TrimSpace(redact.String(strings.ReplaceAll(text, "\r\n", "\n")))
+	text = strings.TrimSpace(redact.String(markdown.LF(text)))
 	if text == "" {
 		return Note{}, errors.New("there is no text to capture")
 	}

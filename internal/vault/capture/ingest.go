@@ -85,7 +85,7 @@ func (s Source) read() (document, error) {
 	if len(s.Content) > MaxSource {
 		return document{}, errors.New("larger than the limit of 8 MiB")
 	}
-	text := strings.ReplaceAll(markdown.Decode(s.Content), "\r\n", "\n")
+	text := markdown.LF(markdown.Decode(s.Content))
 	kind, extension := http.DetectContentType([]byte(text)), strings.ToLower(filepath.Ext(s.File))
 	switch {
 	case strings.Contains(text, "\x00") || kind == "application/pdf":

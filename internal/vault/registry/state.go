@@ -41,7 +41,7 @@ func (p *planner) planCurrentState() {
 		}
 		block := writer.Block(updateKey, body+sections+"\n")
 		span, found := block.Find(text)
-		if found && block.Adopt(strings.ReplaceAll(text[span.Start:span.End], "\r\n", "\n")) {
+		if found && block.Adopt(markdown.LF(text[span.Start:span.End])) {
 			return demote(text[:span.Start]) + lineEnds(block.Text) + demote(text[span.End:])
 		}
 		text = demote(text)
