@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -79,10 +80,7 @@ func (a *app) printWrites(written engine.Written) {
 		switch {
 		case seen[path]:
 		case result.Changed():
-			outcome := result.Outcome
-			if result.Key != "" {
-				outcome = writer.Updated // a part's outcome is not its file's
-			}
+			outcome := cmp.Or(result.File, result.Outcome)
 			if a.call.DryRun {
 				outcome = "would be " + outcome
 			}

@@ -40,7 +40,7 @@ func (s *syncing) lines() []SyncLine {
 			dispatched = append(dispatched, "MEMORY.md Active-Projects updated")
 			continue
 		case r.Target.Place == writer.Vault && s.Mode == mode.Project:
-			dispatched = append(dispatched, r.Target.Path+" updated")
+			dispatched = append(dispatched, r.Target.Path+" "+line.Text)
 			continue
 		case r.Changed():
 			line.Text = cmp.Or(s.remarks[r.Target.Abs()], line.Text)
@@ -62,9 +62,7 @@ func (s *syncing) lines() []SyncLine {
 func byFile(results []writer.Result) []writer.Result {
 	var files []writer.Result
 	for _, r := range results {
-		if r.Key != "" && r.Changed() {
-			r.Outcome = writer.Updated // a part's outcome is not its file's
-		}
+		r.Outcome = cmp.Or(r.File, r.Outcome)
 		switch i := slices.IndexFunc(files, func(f writer.Result) bool { return f.Target.Abs() == r.Target.Abs() }); {
 		case i < 0:
 			files = append(files, r)

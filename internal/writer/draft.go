@@ -47,6 +47,7 @@ type draft struct {
 	mode          fs.FileMode
 	ledger        *ledger
 	written       map[string]string // ledger key to the fingerprint written, for undo
+	parts         []partChange
 	group         string
 	shared        bool // others write the file too
 	hide          bool // list it in git's exclude file before it appears
@@ -62,6 +63,16 @@ func (r *run) newDraft(target Target) *draft {
 func (d *draft) dirty() bool   { return d.before != d.after }
 func (d *draft) creates() bool { return !d.before.exists && d.after.exists }
 func (d *draft) removes() bool { return d.before.exists && !d.after.exists }
+
+func (d *draft) outcome() Outcome {
+	switch {
+	case d.creates():
+		return Created
+	case d.removes():
+		return Removed
+	}
+	return Updated
+}
 
 func (d *draft) text() string {
 	if d.viewOf != d.after.data {
@@ -94,7 +105,7 @@ func (d *draft) prepare() {
 }
 
 func (d *draft) plan() {
-	d.ledger, d.written = d.run.ledger.branch(), map[string]string{}
+	d.ledger, d.written, d.parts = d.run.ledger.branch(), map[string]string{}, nil
 	d.results = make([]Result, len(d.edits))
 	err := d.load()
 	if err == nil && d.target.Place == Settings && d.run.By != User {

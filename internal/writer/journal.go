@@ -24,6 +24,7 @@ type row struct {
 
 	Ledger  map[string][]byte `json:"ledger,omitempty"`  // the records as they were before
 	Written map[string]string `json:"written,omitempty"` // as in draft
+	Parts   []partChange      `json:"parts,omitempty"`
 
 	stored string // its key
 }
@@ -40,7 +41,7 @@ func (d *draft) row(id uint64, rev revision) row {
 	r := d.run
 	entry := row{
 		revision: rev, ID: id, Time: r.Now(), By: r.By, Label: r.Label, Project: cmp.Or(r.Project, d.target.Project),
-		Group: d.group, Shared: d.shared, Ledger: map[string][]byte{}, Written: d.written,
+		Group: d.group, Shared: d.shared, Ledger: map[string][]byte{}, Written: d.written, Parts: d.parts,
 	}
 	if d.target.Place == Project && d.before.exists {
 		p := r.repoOf(d.site)
@@ -139,7 +140,13 @@ func (l *ledger) rows(prefix string) []row {
 // Forget drops from the journal each file's change that match accepts, and
 // says how many. They can no longer be undone. match must not use the Table.
 func (w *Writer) Forget(match func(at time.Time, change FileChange) bool) (int, error) {
-	return w.dropRows(func(r row) bool { return match(r.Time, r.describe()) })
+	return w.dropRows(func(r row) bool {
+		change := r.describe()
+		for _, part := range r.Parts {
+			change.Diff += string(part.Former) // the row holds its unchanged lines too
+		}
+		return match(r.Time, change)
+	})
 }
 
 func (w *Writer) dropRows(match func(row) bool) (int, error) {

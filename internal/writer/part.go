@@ -111,10 +111,14 @@ func (p Part) change(d *draft, owner Target, outcome Outcome, rec *record, span 
 			d.after = previous
 			return err
 		}
+		d.notePart(p.Key, Span{}, text)
 		rec.Closer, rec.Before, rec.After = closer(d.text(), spot.At), spot.Before, spot.After
 		span, text = Span{spot.At, spot.At}, rec.Closer+rec.Before+text+rec.After
 	case Removed:
 		span = rec.withSurroundings(d.text(), span)
+		d.notePart(p.Key, span, "")
+	default:
+		d.notePart(p.Key, span, text)
 	}
 	d.after.data = splice(d.after.data, span, text)
 

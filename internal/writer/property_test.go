@@ -79,8 +79,9 @@ func TestAnyFileSurvivesAPart(t *testing.T) {
 		if apply("first", "unchanged"); f.table.Writes != writes {
 			t.Fatal("a second pass wrote to the ledger")
 		}
-		put(first + "later\n")
-		same("a refused undo", undo(1, "failed"), first+"later\n")
+		edited := strings.Replace(first, "first", "first, and theirs", 1)
+		put(edited)
+		same("a refused undo", undo(1, "failed"), edited)
 		put(first)
 
 		if rapid.Bool().Draw(t, "withdraw") {

@@ -63,6 +63,9 @@ type Result struct {
 	Reason  Reason  `json:"reason,omitempty"` // if held
 	Error   string  `json:"error,omitempty"`  // if failed
 
+	// File is what became of the file, if the edit changed it.
+	File Outcome `json:"file,omitempty"`
+
 	// Diff is the file's unified diff, in a dry run, on its first changed result.
 	Diff string `json:"diff,omitempty"`
 }

@@ -17,8 +17,9 @@ var errChangedSince = errors.New("it has changed since, and undoing would overwr
 
 // Undo gives each file of a change set the bytes that it had before, with one
 // result for each. A file that has changed since fails and stays as it is,
-// along with its group; the others are still restored. The daemon does not
-// write again what was undone. [Writer.Journal] finds the last change set.
+// along with its group, unless only parts were written and those are intact.
+// The other files are still restored. The daemon does not write again what was
+// undone. [Writer.Journal] finds the last change set.
 func (w *Writer) Undo(ctx context.Context, id uint64, dryRun bool) (Report, error) {
 	r := w.newRun(ctx, Options{By: User, DryRun: dryRun})
 	var scopes []*draft
@@ -98,7 +99,9 @@ func (d *draft) reverse(entry row) error {
 	case entry.After:
 		d.after = entry.revert(d.before)
 	default:
-		return errChangedSince
+		if err := d.reverseParts(entry); err != nil {
+			return err
+		}
 	}
 	if d.run.DryRun {
 		return nil

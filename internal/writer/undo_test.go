@@ -86,3 +86,34 @@ func TestJournal(t *testing.T) {
 	equal(t, dropped, 1)
 	equal(t, ids(writer.Filter{}), "2")
 }
+
+func TestUndoOfAPartSparesLaterLinesAroundIt(t *testing.T) {
+	f := plainFixture(t)
+	line := func(name, text string) writer.Edit { return f.inVault("MEMORY.md", activeLine(name, text)) }
+	const head = "# Memory\r\n\r\n## Active Projects\r\n\r\n"
+	f.write(f.vault, "MEMORY.md", head)
+	created := f.expect("created", daemon, line("a", "1")).ID
+	f.expect("created created", daemon, line("b", "1"), line("c", "1"))
+	updated := f.expect("updated", daemon, line("a", "2")).ID
+	removed := f.expect("removed", daemon, line("b", "")).ID
+	f.expect("updated", daemon, line("c", "2"))
+
+	f.undo("failed", created) // its own line has changed since
+	f.undo("updated", removed)
+	f.undo("updated", updated)
+	f.holds(f.vault, "MEMORY.md", head+"- **a**: 1\r\n- **b**: 1\r\n- **c**: 2\r\n\r\n")
+	f.expect("held:undone", daemon, line("a", "2"))
+	f.undo("updated", created)
+	f.holds(f.vault, "MEMORY.md", head+"- **b**: 1\r\n- **c**: 2\r\n\r\n")
+	f.expect("updated", daemon, line("c", "3"))
+}
+
+func TestUndoOfTwoBlocksInTheirOwnOrderRemovesTheirNote(t *testing.T) {
+	f := plainFixture(t)
+	before := snapshot(t, f.vault)
+	first := f.expect("created", daemon, f.inVault("1.md", seeded(writer.Block("a", "x"), "# Day\n"))).ID
+	second := f.expect("created", daemon, f.inVault("1.md", seeded(writer.Block("b", "y"), "# Day\n"))).ID
+	f.undo("updated", first)
+	f.undo("removed", second)
+	sameFiles(t, snapshot(t, f.vault), before)
+}

@@ -88,7 +88,9 @@ func (w *Writer) Apply(ctx context.Context, edits []Edit, options Options) (Repo
 	report := Report{ID: id, Results: make([]Result, len(edits))}
 	for _, d := range drafts {
 		for i, position := range d.positions {
-			report.Results[position] = d.results[i]
+			if report.Results[position] = d.results[i]; d.results[i].Changed() {
+				report.Results[position].File = d.outcome()
+			}
 		}
 	}
 	return report, err
