@@ -82,7 +82,14 @@ func (e *Engine) GenerateSkills(ctx context.Context, call Call, request SkillsRe
 // DismissSkill removes a skill for good.
 func (e *Engine) DismissSkill(ctx context.Context, call Call, request SkillsRequest) (SkillChanges, error) {
 	return withSkills(ctx, e, call, request, func(j *job, in skills.Input) (SkillChanges, error) {
-		return j.applySkills(skills.Dismiss(in, request.Name))
+		changes, err := j.applySkills(skills.Dismiss(in, request.Name))
+		if err == nil && !call.DryRun {
+			j.unasked = true // the report's entry and the lesson go with it, as in the daemon's next pass
+			j.warn(j.recommend())
+			j.warn(j.settle())
+			changes.Written = j.written()
+		}
+		return changes, err
 	})
 }
 

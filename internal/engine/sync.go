@@ -92,6 +92,7 @@ type syncing struct {
 	migrate bool
 
 	findings []finding.Finding
+	analysed bool // the findings are complete
 	edits    []writer.Edit
 	remarks  map[string]string // for the report, by absolute path
 	report   writer.Report
@@ -121,8 +122,9 @@ func (s *syncing) run() error {
 		return err
 	}
 	s.warnings = append(s.warnings, s.Digest.Faults...)
-	if s.Mode == mode.Project && len(s.Digest.Sessions) > 0 {
+	if s.Mode == mode.Project {
 		s.findings, err = s.lessons(in.Git)
+		s.analysed = err == nil
 		s.warn(err)
 	}
 	if err := s.plan(); err != nil {
@@ -140,7 +142,7 @@ func (s *syncing) run() error {
 // stamp spares the listing of all files that an analysis needs to know its own.
 func (j *job) lessons(state *digest.Git) ([]finding.Finding, error) {
 	revision, err := j.trace.Revision(event.Prompt, event.Command, event.Edit, event.Miss)
-	if err != nil {
+	if err != nil || revision == 0 {
 		return nil, err
 	}
 	inputs := []any{version.String(), revision, j.now.Format(time.DateOnly), j.call.AsOf}
@@ -152,10 +154,15 @@ func (j *job) lessons(state *digest.Git) ([]finding.Finding, error) {
 			inputs = append(inputs, name, info.ModTime().UnixNano())
 		}
 	}
-	return cached(j, "lessons", stampOf(inputs...), func() ([]finding.Finding, error) {
+	found, err := cached(j, "lessons", stampOf(inputs...), func() ([]finding.Finding, error) {
 		a, _, err := j.analysis(settings.Overrides{})
 		return slices.DeleteFunc(a.Findings, func(f finding.Finding) bool { return f.Kind == finding.Tasks || f.Kind == finding.Recorded }), err
 	})
+	if err != nil {
+		return nil, err
+	}
+	ledger, err := j.skillLedger()
+	return slices.DeleteFunc(found, ledger.Refuses), err
 }
 
 // withoutFiles is the input as it will be once a migration has deleted the files.
@@ -242,7 +249,7 @@ func (s *syncing) planMemory() {
 	}
 	plan, err := memory.Sync(memory.Input{
 		Project: s.project, Folder: folder, Digest: &s.Digest, Trace: s.trace, Now: s.now, Ledger: s.writer,
-		Findings: s.findings, Brain: s.outputs.Brain, Typed: s.outputs.Memory,
+		Findings: s.findings, Analysed: s.analysed, Brain: s.outputs.Brain, Typed: s.outputs.Memory,
 	})
 	s.add(plan.Edits, err)
 	s.Stale = plan.Stale

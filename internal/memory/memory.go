@@ -35,6 +35,8 @@ type Input struct {
 
 	// Findings are Synapse's, best first. Its lessons become memories.
 	Findings []finding.Finding
+	// Analysed says that Findings are all there are, so other lessons are retired.
+	Analysed bool
 
 	Brain, Typed bool // which of the two are kept
 }
@@ -98,7 +100,7 @@ func (p *planner) readFolder() error {
 	for _, entry := range entries {
 		if name := entry.Name(); strings.HasSuffix(name, ".md") {
 			text, err := markdown.ReadFile(p.abs(name))
-			p.files[name] = strings.ReplaceAll(text, "\r\n", "\n")
+			p.files[name] = markdown.LF(text)
 			p.fail(err)
 		}
 	}

@@ -172,7 +172,7 @@ func TestAnEditedMemoryIsTheirs(t *testing.T) {
 	}
 }
 
-func TestLessonsOutlastTheirFindingsButNotTheirCommands(t *testing.T) {
+func TestLessonsOutlastAFailedAnalysisButNotTheirCommands(t *testing.T) {
 	f := newFixture(t, nil)
 	testenv.Write(t, f.Project.Root, map[string]string{"package.json": `{"scripts": {"gen": "x"}}`})
 	f.Findings = []finding.Finding{
@@ -191,6 +191,18 @@ func TestLessonsOutlastTheirFindingsButNotTheirCommands(t *testing.T) {
 	if f.want("project_generate-first.md", ""); len(f.plan.Stale) != 1 || !f.plan.Stale[0].Retired {
 		t.Errorf("%+v", f.plan.Stale)
 	}
+}
+
+func TestALessonGoesWithItsFinding(t *testing.T) {
+	f := newFixture(t, nil)
+	f.Findings, f.Analysed = []finding.Finding{{Key: "a", Form: finding.Lesson, Name: "quote", Action: "Quote patterns."}}, true
+	if f.settle(); f.read("project_quote.md") == "" {
+		t.Fatal("no lesson was written")
+	}
+	f.Findings = nil
+	f.settle()
+	f.want("project_quote.md", "")
+	f.want(IndexFile, indexSeed+brainLine)
 }
 
 func TestStaleMemories(t *testing.T) {

@@ -149,8 +149,8 @@ func (p *planner) goneFromLesson(source, text string) []string {
 	return p.check.Gone(text)
 }
 
-// stillHolds keeps a lesson that Synapse no longer finds: a lesson that works
-// ends the failures that it was learned from.
+// stillHolds keeps a lesson while it is not known what Synapse finds. One that
+// works ends its failures, and is still found until they leave the mined history.
 func (p *planner) stillHolds(source, name string) bool {
 	key, isLesson := strings.CutPrefix(source, lessonPrefix)
 	if !isLesson {
@@ -160,7 +160,7 @@ func (p *planner) stillHolds(source, name string) bool {
 		p.Stale = append(p.Stale, Stale{File: p.abs(name), Gone: gone, Retired: true})
 		return false
 	}
-	return !slices.ContainsFunc(p.Findings, func(f finding.Finding) bool { return f.Key == key })
+	return !p.Analysed && !slices.ContainsFunc(p.Findings, func(f finding.Finding) bool { return f.Key == key })
 }
 
 func fileName(m typed) string { return string(m.kind) + "_" + cmp.Or(m.slug, "note") + ".md" }
