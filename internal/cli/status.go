@@ -33,6 +33,7 @@ func (a *app) printStatus(status engine.StatusResult) {
 		a.printf("Vault:  %s\n", a.fromHome(status.Vault))
 	}
 	a.printFaults("", status.Faults)
+	a.printHolds("", status.Held)
 	if len(status.Projects) == 0 {
 		a.printf("No projects yet; run `brainsyncd add` in a repository.\n")
 		return
@@ -52,9 +53,13 @@ func (a *app) printStatus(status engine.StatusResult) {
 	}
 	for _, p := range status.Projects {
 		a.printFaults(p.Name+": ", p.Faults)
-		for _, hold := range p.Held {
-			a.printf("%s: %s\n", p.Name, strings.TrimSuffix(a.fromHome(hold.File)+" "+hold.Reason+"; "+hold.Resume, "; "))
-		}
+		a.printHolds(p.Name+": ", p.Held)
+	}
+}
+
+func (a *app) printHolds(prefix string, holds []engine.Hold) {
+	for _, hold := range holds {
+		a.printf("%s%s\n", prefix, strings.TrimSuffix(a.fromHome(hold.File)+" "+hold.Reason+"; "+hold.Resume, "; "))
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/report"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
+	"github.com/brainsyncd/brainsyncd/internal/vault/mode"
 	"github.com/brainsyncd/brainsyncd/internal/version"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
@@ -183,6 +184,11 @@ func (j *job) report(overrides settings.Overrides) (report.Report, error) {
 			r.Skills[skill.Finding.Key] = path.Join(s.Paths.SkillsDir, skill.Name)
 		}
 	}
+	if len(report.Open(r.Findings)) == 0 {
+		if r.Commits, err = j.commitSpan(); err != nil {
+			return r, err
+		}
+	}
 	if !j.registered || j.project.Private {
 		return r, nil
 	}
@@ -190,6 +196,24 @@ func (j *job) report(overrides settings.Overrides) (report.Report, error) {
 		return !slices.ContainsFunc(a.Fixes, func(own finding.Fix) bool { return own.Signature == s.Signature })
 	})
 	return r, nil
+}
+
+// commitSpan counts the project's commits, and dates the first and the last.
+func (j *job) commitSpan() (finding.Evidence, error) {
+	revision, err := j.trace.Revision(event.Commit)
+	if err != nil {
+		return finding.Evidence{}, err
+	}
+	return cached(j, "commits", stampOf(revision, j.call.AsOf), func() (span finding.Evidence, err error) {
+		err = j.trace.Scan(event.Query{Kinds: []event.Kind{event.Commit}, Until: j.call.AsOf}, func(e *event.Event) bool {
+			if span.Times++; span.Times == 1 {
+				span.First = e.Time
+			}
+			span.Last = e.Time
+			return true
+		})
+		return span, err
+	})
 }
 
 func (j *job) reportEdit(r report.Report) writer.Edit {
@@ -200,7 +224,7 @@ func (j *job) reportEdit(r report.Report) writer.Edit {
 	return writer.Edit{Target: target, Change: writer.File{Content: r.Render(), Main: true, Adopt: report.IsReport}}
 }
 
-// recommend is the daemon's step. It makes no report while there is nothing to say.
+// recommend is the daemon's step. A vault gets no report while there is nothing to recommend.
 func (j *job) recommend() error {
 	r, err := j.report(settings.Overrides{})
 	if err != nil {
@@ -213,11 +237,16 @@ func (j *job) recommend() error {
 	}
 	edit := j.reportEdit(r)
 	_, missing := os.Lstat(edit.Target.Abs())
-	if !j.outputs.Report || missing != nil && len(r.Findings)+len(r.Shared)+r.History.Times == 0 {
+	if !j.outputs.Report || missing != nil && len(r.Findings) == 0 && j.isVault() {
 		return nil
 	}
 	_, err = j.apply("analyze", edit)
 	return err
+}
+
+func (j *job) isVault() bool {
+	place, err := mode.Detect(j.project.Root, mode.Known{Home: j.paths.Home, Vault: j.Vault(j.settings), Projects: []string{j.project.Root}})
+	return err == nil && place.Mode != mode.Project
 }
 
 // alert recommends at once if a pattern has turned critical since the last report.

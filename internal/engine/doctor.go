@@ -90,7 +90,13 @@ func diagnoseStatus(status StatusResult) []Diagnosis {
 			}
 		}
 	}
+	name := func(subject string, holds []Hold) {
+		for _, hold := range holds {
+			found = append(found, Diagnosis{subject, Notable, hold.File + " " + hold.Reason, hold.Resume})
+		}
+	}
 	report("", status.Faults)
+	name("files", status.Held)
 	if status.Vault == "" {
 		found = append(found, Diagnosis{"vault", Notable, "none, so nothing is dispatched", "run `brainsyncd vault use DIR` or `brainsyncd vault init DIR`"})
 	} else if _, err := os.Stat(status.Vault); err == nil {
@@ -101,9 +107,7 @@ func diagnoseStatus(status StatusResult) []Diagnosis {
 	}
 	for _, p := range status.Projects {
 		report(p.Name+": ", p.Faults)
-		for _, hold := range p.Held {
-			found = append(found, Diagnosis{p.Name, Notable, hold.File + " " + hold.Reason, hold.Resume})
-		}
+		name(p.Name, p.Held)
 		if len(p.Faults) == 0 {
 			found = append(found, Diagnosis{Subject: p.Name, Health: Fine, Detail: p.Root})
 		}

@@ -25,6 +25,7 @@ type StatusResult struct {
 	Vault    string          `json:"vault,omitempty"`
 	Projects []ProjectStatus `json:"projects"`
 	Faults   []Fault         `json:"faults,omitempty"` // of no one project
+	Held     []Hold          `json:"held,omitempty"`   // likewise
 }
 
 // ProjectStatus is one project's line.
@@ -58,6 +59,9 @@ func (e *Engine) Status(_ context.Context, call Call, _ None) (StatusResult, err
 		return result, err
 	}
 	if result.Faults, err = e.faults(""); err != nil {
+		return result, err
+	}
+	if result.Held, err = e.holds(""); err != nil {
 		return result, err
 	}
 	if settings, err := e.Settings(); err != nil {
@@ -111,6 +115,6 @@ func (e *Engine) projectStatus(p project.Project, asOf time.Time) (ProjectStatus
 	if status.Faults, err = e.faults(p.ID); err != nil {
 		return status, err
 	}
-	status.Held, err = e.holds(p)
+	status.Held, err = e.holds(p.ID)
 	return status, err
 }

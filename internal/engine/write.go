@@ -79,12 +79,13 @@ func (j *job) keepIdentity() error {
 	})
 }
 
-// holds lists a project's files that are no longer updated.
-func (e *Engine) holds(p project.Project) ([]Hold, error) {
+// holds lists the files that are no longer updated: a project's, or with ""
+// those of no project.
+func (e *Engine) holds(projectID string) ([]Hold, error) {
 	all, err := e.writer.Holds()
 	var holds []Hold
 	for _, hold := range all {
-		if hold.Project != p.ID {
+		if hold.Project != projectID {
 			continue
 		}
 		shown := Hold{File: hold.Target.Abs(), Reason: hold.Reason.Explain()}

@@ -54,12 +54,13 @@ func (r Report) markdown() string {
 	p.add("%s", scope)
 	p.add("## Summary\n- Total recommendations: %d\n- High priority: %d\n- Medium priority: %d\n- Low priority: %d", len(open),
 		countAt(open, finding.Critical)+countAt(open, finding.High), countAt(open, finding.Medium), countAt(open, finding.Low))
-	if quiet := r.QuietNote(); quiet != "" {
+	if quiet := r.QuietNote(); quiet != "" && len(open) > 0 {
 		p.add("%s", quiet)
 	}
 	p.add("## Recommended Skills")
 	if len(open) == 0 {
 		p.add("✅ **No new skills needed**")
+		p.add("%s", r.holdings())
 	}
 	seen, planned := Split(open)
 	for i, f := range seen[:min(len(seen), maxEntries)] {
@@ -108,12 +109,40 @@ func (r Report) planned(p *page, numbered int, domains []finding.Finding) {
 	p.list("**To watch:**", minor, maxListed)
 }
 
+// holdings says what was read, so that an empty report is not taken for a broken one.
+func (r Report) holdings() string {
+	var held []string
+	add := func(n int, noun string, e finding.Evidence) {
+		if n > 0 {
+			days := slices.Compact([]string{r.date(e.First), r.date(e.Last)})
+			held = append(held, markdown.Count(n, noun)+" ("+strings.Join(days, " to ")+")")
+		}
+	}
+	add(r.Commits.Times, "commit", r.Commits)
+	add(r.History.Sessions, "agent session", r.History)
+	note := "The history holds " + strings.Join(held, " and ")
+	switch {
+	case len(held) == 0:
+		note = "The history holds no commit and no agent session"
+	case r.History.Sessions == 0:
+		note += " and no agent session"
+	}
+	if r.Quiet {
+		note = r.nothingTraced() + " " + note
+	}
+	return note + ". An entry appears here once something recurs in agent sessions, recorded events or open tasks."
+}
+
+func (r Report) nothingTraced() string {
+	return "Nothing was traced in the last " + markdown.Count(r.WindowDays, "day") + "."
+}
+
 // QuietNote says what the history holds when the window holds nothing.
 func (r Report) QuietNote() string {
 	if !r.Quiet {
 		return ""
 	}
-	note := "Nothing was traced in the last " + markdown.Count(r.WindowDays, "day") + "."
+	note := r.nothingTraced()
 	if h := r.History; h.Times > 0 {
 		note += fmt.Sprintf(" The longer history holds %s, from %s to %s.", markdown.Count(h.Sessions, "agent session"), r.date(h.First), r.date(h.Last))
 	}

@@ -21,6 +21,7 @@ type Report struct {
 	Location *time.Location
 	Skills   map[string]string // by finding's key: the folder of the skill made from it
 	Shared   []synapse.Shared  // the failures that this project shares with others
+	Commits  finding.Evidence  // named only where nothing is recommended
 }
 
 // Render returns the report in the format that the settings name.
