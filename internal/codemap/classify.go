@@ -116,7 +116,7 @@ func byConvention(f *File) FileType {
 		return TypeMigration
 	case is("middleware", "middlewares", ".guard"):
 		return TypeMiddleware
-	case len(components(f)) > 0 || strings.HasSuffix(stem, ".component"):
+	case len(components(f)) > 0 || strings.HasSuffix(stem, ".component") || hasAnySuffix(f.Path, ".vue", ".svelte"):
 		return TypeComponent
 	case len(hooks(f)) > 0:
 		return TypeHook

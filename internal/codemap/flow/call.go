@@ -219,7 +219,7 @@ func (m *Machine) bindParameters(f *Function, c *Call, s *scope) {
 }
 
 func (m *Machine) construct(class *Class, c *Call) Value {
-	if class.Node.Type != nil { // a Go conversion
+	if class.Node.Type != nil || class.scope.module.family == "go" && len(c.Args) == 1 { // a Go conversion
 		return c.Arg(0)
 	}
 	instance := &Object{Class: class}

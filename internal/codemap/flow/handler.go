@@ -31,6 +31,11 @@ func handlerOf(v Value, depth int) Handler {
 		own.Class = v
 	case *Object:
 		own.Class = v.Class
+		for _, key := range [...]string{"handler", "next", "inner"} { // an adapter around the real one
+			if f, wraps := v.fields[key].(*Function); wraps && v.Class != nil && depth < maxWrappers {
+				return handlerOf(f, depth+1)
+			}
+		}
 	case *List:
 		if len(v.Items) > 0 && depth < maxWrappers {
 			last := len(v.Items) - 1

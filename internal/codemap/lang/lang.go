@@ -25,13 +25,15 @@ type Language struct {
 	gaps        []string
 	opensCase   caseFinder
 	inlineTests bool // its tests stand in the file that they test
+	// code, if set, takes the code out of a file that is mostly markup.
+	code func(source string) string
 	// One of these is set: readTree for a tree-sitter grammar, else read.
 	read     func(*reader) []*node
 	readTree func(*reader, syntax.Node) []*node
 	grammar  syntax.Grammar
 }
 
-var languages = []*Language{&golang, &typeScript, &tsx, &javaScript, &jsx, &python, &rust, &java, &ruby, &php, &prisma, &sql}
+var languages = []*Language{&golang, &typeScript, &tsx, &javaScript, &jsx, &vue, &svelte, &python, &rust, &java, &ruby, &php, &prisma, &sql}
 
 // For returns the language of a file, or nil.
 func For(file string) *Language {
@@ -61,6 +63,9 @@ func (l *Language) Extract(file, source string, shipped bool) (*facts.File, []*f
 	lines := countLines(source)
 	if machineMade(source, lines) {
 		return &facts.File{Skipped: true}, nil
+	}
+	if l.code != nil {
+		source = l.code(source)
 	}
 	text := source
 	if l.opensCase != nil && (!shipped || l.inlineTests) {
