@@ -22,6 +22,9 @@ const (
 
 const maxRequest = 160
 
+// IsNod reports whether a prompt only tells the agent to go on, as "yes" does.
+func IsNod(prompt string) bool { return len(prompt) < 40 && gradeOf(prompt) == filler }
+
 // readRequest finds the sentence in a prompt that asks for something.
 func readRequest(prompt string) (string, grade) {
 	text := plain(leadingProse(prompt))

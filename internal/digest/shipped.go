@@ -61,12 +61,15 @@ func (s *shipper) land(all []landing, c *event.Event, m message, members []*even
 		return all
 	}
 	bot := len(members) > 0 && !slices.ContainsFunc(members, func(c *event.Event) bool { return !byBot(c) })
+	bot = bot || patterns().translations.MatchString(m.title) // these services commit under a person's name
 	switch {
 	case strings.HasPrefix(m.branch, "dependabot/") || strings.HasPrefix(m.branch, "renovate/") || onlyTouches(c, IsLockFile),
 		bot && (strings.Contains(c.Author, "dependabot") || strings.Contains(strings.ToLower(c.Author), "renovate")):
 		l.sort = dependency
 	case bot && l.sort != dependency && l.sort != release:
 		l.sort = automated
+	case l.sort == other && onlyTouches(c, isHousekeeping):
+		l.sort = upkeep
 	}
 	l.Routine = bot || l.sort == dependency
 	if whole {
@@ -91,6 +94,12 @@ func (s *shipper) work(commits []*event.Event) []*event.Event {
 
 func onlyTouches(c *event.Event, match func(string) bool) bool {
 	return len(c.Paths) > 0 && c.Count <= len(c.Paths) && !slices.ContainsFunc(c.Paths, func(file string) bool { return !match(file) })
+}
+
+// isHousekeeping reports whether a file serves the repository and not the product.
+func isHousekeeping(file string) bool {
+	name, _, _ := strings.Cut(file, ".")
+	return strings.HasPrefix(file, ".github/") || slices.Contains([]string{"CONTRIBUTING", "SECURITY", "CODE_OF_CONDUCT", "LICENSE"}, name)
 }
 
 // lead picks the commit that best names a group: of the weightiest sort, the

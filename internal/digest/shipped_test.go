@@ -105,6 +105,7 @@ func TestTitles(t *testing.T) {
 		{"fix: crash on empty input", "Fix: crash on empty input", fix},
 		{"🐛 Fix toast — again", "Fix toast, again", fix},
 		{":sparkles: Add tides", "Add tides", other},
+		{"fix: lint", "fix: lint", upkeep},
 		{"ci: pin Go", "ci: pin Go", upkeep},
 		{"chore(main): release 4.1.5", "Release 4.1.5", release},
 		{"v2.1.2", "Release v2.1.2", release},
@@ -147,4 +148,15 @@ func FuzzMessage(f *testing.F) {
 			t.Errorf("title %q is too long", title)
 		}
 	})
+}
+
+func TestHousekeepingAndTranslationServicesAreNotTheLastChange(t *testing.T) {
+	s := newStory()
+	s.commit("Add tides", "tides.js")
+	s.commit("Add a stale workflow", ".github/workflows/stale.yml", "CONTRIBUTING.md")
+	s.wait(1)
+	s.commit("chore(l10n): New Crowdin updates (#7)", "lang/de.json")
+	if last := s.build(t).LastShipped(); last == nil || last.Title != "Add tides" {
+		t.Errorf("last shipped: %+v", last)
+	}
 }

@@ -24,6 +24,7 @@ type messagePatterns struct {
 	merges                                       []*regexp.Regexp
 	squash, mergeRequest, trailer, prefix, emoji *regexp.Regexp
 	dependency, release, upkeep, revert, reverts *regexp.Regexp
+	translations                                 *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() messagePatterns {
@@ -48,10 +49,11 @@ var patterns = sync.OnceValue(func() messagePatterns {
 			`|(bump|update|upgrade) (all |dev |npm |go )?(dependencies|deps|lock ?files?)$|lock file maintenance|\[pre-commit\.ci\] pre-commit autoupdate))`),
 		release: re(`^(?i)(chore(\([^)]*\))?: )?(version packages.*|publish|(prepare |cut )?(for )?(release:? |bump (the )?version:? (to )?|bump to |version )*` +
 			`(version )?([\w@/-]+[-@])?v?\d+\.\d+(\.\d+)?[\w.+-]*( release)?|bump version|release)$`),
-		upkeep: re(`^(?i)(wip\b|fixup!|squash!|(fix|fixed|correct) (a |some )?(typos?|lint\w*|formatting|whitespace|links?|ci)\b|typos?\b|lint\b|(go)?fmt$|format(ting)?$` +
+		upkeep: re(`^(?i)(wip\b|fixup!|squash!|(fix|fixed|correct):? (a |some )?(typos?|lint\w*|formatting|whitespace|links?|ci)\b|typos?\b|lint\b|(go)?fmt$|format(ting)?$` +
 			`|(update|updated|updating|add|adding) (the )?(readme|changelog|docs|\.gitignore)\b|(readme|changelog)\b|(address|apply) (\w+ )?(review|feedback|comments|suggestions?))`),
-		revert:  re(`^(?i:revert):? "(.+)"$|^(?i:revert): (.+)$`),
-		reverts: re(`This reverts commit ([0-9a-f]{7,64})|(?m)^Reverts \S*(#\d+)`),
+		translations: re(`(?i)\b(new crowdin (updates|translations)|translated using weblate|translations? update from (hosted )?weblate)`),
+		revert:       re(`^(?i:revert):? "(.+)"$|^(?i:revert): (.+)$`),
+		reverts:      re(`This reverts commit ([0-9a-f]{7,64})|(?m)^Reverts \S*(#\d+)`),
 	}
 })
 
