@@ -46,6 +46,7 @@ func (b *Brain) Inspect(m *codemap.Map, folder *checkout.Folder, files []string,
 	if i := slices.IndexFunc(files, func(file string) bool { return strings.EqualFold(file, "README.md") }); i >= 0 && b.Description == "" && len(s.Description) < 40 {
 		s.Description = cmp.Or(methodology.Introduction(folder, files[i]), s.Description)
 	}
+	overview.About = s.Description
 	for _, e := range m.Endpoints {
 		s.Routes = append(s.Routes, routeOf(e.Method, e.Path))
 	}

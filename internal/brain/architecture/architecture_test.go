@@ -80,10 +80,45 @@ func TestFlows(t *testing.T) {
 	s := Read(shop())
 	expectEdges(t, s.DataFlow(), "Orders -calls-> Orders code", "Orders code -reads, writes-> Order", "Order -belongs to-> User", "Users -reads-> User")
 	features := s.FeatureFlow()
-	expectEdges(t, features, "Orders -/api/orders-> Orders", "Orders -uses-> Users")
+	expectEdges(t, features, "Orders -/api/orders-> Orders", "Orders -belongs to-> Users")
 	if got := features.Find("feature:order").Lines; !slices.Equal(got, []string{"4 endpoints, model Order", "Create, read", "Also refund"}) {
 		t.Errorf("the feature reads %q", got)
 	}
+}
+
+func TestFeatureWithoutAnOwnerLeansOnWhatItImports(t *testing.T) {
+	m := shop()
+	m.Models[0].Relations = nil
+	expectEdges(t, Read(m).FeatureFlow(), "Orders -uses-> Users")
+}
+
+func TestOneToOneBelongsToTheSideWithoutTheKey(t *testing.T) {
+	order := codemap.Model{Name: "Order", Relations: []codemap.Relation{{Name: "receipt", Target: "Receipt"}}}
+	receipt := codemap.Model{Name: "Receipt", Fields: []codemap.Field{{Name: "order_id"}}, Relations: []codemap.Relation{{Name: "order", Target: "Order"}}}
+	s := Read(&codemap.Map{Models: []codemap.Model{order, receipt}})
+	if ofOrder, ofReceipt := s.owners(order), s.owners(receipt); len(ofOrder) > 0 || !slices.Equal(ofReceipt, []string{"Order"}) {
+		t.Errorf("an order belongs to %v, and a receipt to %v", ofOrder, ofReceipt)
+	}
+}
+
+func TestDatabaseOfAnotherKindHasItsOwnCard(t *testing.T) {
+	m := shop()
+	m.Stack.Databases = append(m.Stack.Databases, "ClickHouse")
+	m.File("internal/billing/order.go").External = []string{"github.com/clickhouse/clickhouse-go"}
+	expectEdges(t, Overview(m), "internal/store -GORM-> PostgreSQL", "internal/billing -database-> ClickHouse")
+}
+
+func TestSmallServerWithUnreadRoutesShowsItsLayers(t *testing.T) {
+	file := func(path string, lines int, external string, imports ...string) codemap.File {
+		return codemap.File{Path: path, Language: "TypeScript", Type: codemap.TypeSource, Lines: lines, External: strings.Fields(external), Imports: imports}
+	}
+	expectEdges(t, Overview(&codemap.Map{
+		Stack:  codemap.Stack{Frameworks: []string{"Fastify"}, Databases: []string{"PostgreSQL"}},
+		Models: []codemap.Model{{Name: "users", ORM: "Drizzle", File: "server/db/schema.ts"}},
+		Files: []codemap.File{
+			file("client/App.tsx", 1400, "react"), file("server/db/schema.ts", 100, "pg"), file("server/plugins/chat.ts", 300, "fastify", "server/db/schema.ts"),
+		},
+	}), "client -HTTP-> server/plugins", "server/plugins -queries-> server/db")
 }
 
 func TestNoCodeDrawsNothing(t *testing.T) {

@@ -47,7 +47,7 @@ func (s *System) divide() {
 
 func isSideline(file string) bool {
 	for depth, name := range strings.Split(path.Dir(file), "/") {
-		if len(name) > 1 && name[0] == '.' && depth == 0 || depth < 2 && is(name, sidelines) && (depth == 0 || is(name, "example examples testing scripts bench")) {
+		if len(name) > 1 && name[0] == '.' && depth == 0 || depth < 2 && is(name, sidelines) && (depth == 0 || is(name, "example examples testing scripts bench alembic")) {
 			return true
 		}
 	}
@@ -108,7 +108,18 @@ func (s *System) opens(dir string, files []*codemap.File) bool {
 	case kindByName(name) != "" && path.Dir(dir) != "." && !is(path.Base(path.Dir(dir)), "apps packages"):
 		return share >= 70
 	}
-	return share >= 35
+	return share >= 35 || share >= 15 && 2*countLines(own) < lines && s.keepsModels(dir)
+}
+
+// keepsModels reports whether most models lie below a folder, as in a server beside a much larger client.
+func (s *System) keepsModels(dir string) bool {
+	below := 0
+	for _, m := range s.Models {
+		if strings.HasPrefix(path.Dir(m.File), dir+"/") {
+			below++
+		}
+	}
+	return 2*below > len(s.Models) && kindByName(path.Base(dir)) == ""
 }
 
 func (s *System) add(dir string, files []*codemap.File) {

@@ -28,7 +28,7 @@ func (s *System) DataFlow() *diagram.Diagram {
 	const store = "Stored models"
 	d := diagram.New(s.Name+": data flow", bandRequests, bandCode, store)
 	d.Across = true
-	d.Note = "The models are stored in " + s.DatabaseName() + ", through " + s.access() + ". Endpoints are matched to code and models by name."
+	d.Note = "The models are stored in " + s.databaseName() + ", through " + s.access() + ". Endpoints are matched to code and models by name."
 	if len(s.Models) == 0 {
 		return d.Layout()
 	}
@@ -65,17 +65,23 @@ func (s *System) DataFlow() *diagram.Diagram {
 func (s *System) owners(m codemap.Model) (names []string) {
 	many := func(r codemap.Relation) bool { return r.Many || singular(r.Name) != r.Name }
 	for _, r := range m.Relations {
-		if !many(r) && r.Target != m.Name {
+		owned := !hasKey(m, r.Name) && slices.ContainsFunc(s.Models, func(other codemap.Model) bool { return other.Name == r.Target && hasKey(other, m.Name) })
+		if !many(r) && r.Target != m.Name && !owned {
 			names = append(names, r.Target)
 		}
 	}
 	for _, other := range s.Models {
 		holds := slices.ContainsFunc(other.Relations, func(r codemap.Relation) bool { return many(r) && r.Target == m.Name })
-		if holds && !slices.Contains(names, other.Name) && slices.ContainsFunc(m.Fields, func(f codemap.Field) bool { return nounOf(f.Name) == nounOf(other.Name)+" id" }) {
+		if holds && !slices.Contains(names, other.Name) && hasKey(m, other.Name) {
 			names = append(names, other.Name)
 		}
 	}
 	return names
+}
+
+// hasKey reports whether a model has a field such as user_id for a name such as User.
+func hasKey(m codemap.Model, name string) bool {
+	return slices.ContainsFunc(m.Fields, func(f codemap.Field) bool { return nounOf(f.Name) == nounOf(name)+" id" })
 }
 
 func modelID(name string) string { return "model:" + name }
@@ -226,7 +232,7 @@ func (f *Feature) abilities() []string {
 	for _, e := range f.Endpoints {
 		segments := slices.DeleteFunc(strings.Split(e.Path, "/"), func(s string) bool { return s == "" })
 		last := len(segments) - 1
-		for last > 0 && isParameter(segments[last]) {
+		for last > 0 && (isParameter(segments[last]) || is(segments[last], "id slug")) {
 			last--
 		}
 		if word := nounOf(segments[last]); !strings.HasSuffix(f.noun, word) {
@@ -255,8 +261,22 @@ func (f *Feature) abilities() []string {
 	return []string{count, capital(strings.Join(verbs, ", ")), capital(further)}
 }
 
-// connectFeatures gives each feature one arrow: to that whose code it imports most, or else whose model owns its own.
+// connectFeatures joins each feature to that whose model owns its own. One that is then
+// still on its own is joined to that whose code it imports most.
 func (s *System) connectFeatures(d *diagram.Diagram, features []*Feature) {
+	joined := map[string]bool{}
+	for _, from := range features {
+		if from.Model == nil {
+			continue
+		}
+		owners := s.owners(*from.Model)
+		for _, to := range features {
+			if to.Model != nil && slices.Contains(owners, to.Model.Name) && d.Connect("feature:"+from.noun, "feature:"+to.noun, "belongs to") {
+				joined[from.noun], joined[to.noun] = true, true
+				break
+			}
+		}
+	}
 	for _, from := range slices.Backward(features) { // the small ones lean on the large
 		files := from.Handlers()
 		for _, file := range from.Code {
@@ -270,12 +290,8 @@ func (s *System) connectFeatures(d *diagram.Diagram, features []*Feature) {
 				}
 			}
 		}
-		if slices.ContainsFunc(byCount(imports), func(to string) bool { return d.Connect("feature:"+from.noun, "feature:"+to, "uses") }) || from.Model == nil {
-			continue
-		}
-		owners := s.owners(*from.Model)
-		for _, to := range features {
-			if to.Model != nil && slices.Contains(owners, to.Model.Name) && d.Connect("feature:"+from.noun, "feature:"+to.noun, "belongs to") {
+		for _, to := range byCount(imports) {
+			if joined[from.noun] || d.Connect("feature:"+from.noun, "feature:"+to, "uses") {
 				break
 			}
 		}

@@ -10,9 +10,22 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
-// DatabaseName names the databases that the project has drivers for.
-func (s *System) DatabaseName() string {
-	return cmp.Or(strings.Join(s.Stack.Databases, ", "), "Database")
+// ModelStores names those of the project's databases that its models can lie in.
+func (s *System) ModelStores() []string {
+	stores := slices.DeleteFunc(slices.Clone(s.Stack.Databases), func(name string) bool {
+		if s.access() == "Mongoose" {
+			return name != "MongoDB"
+		}
+		return is(name, "MongoDB ClickHouse bbolt")
+	})
+	if len(stores) == 0 {
+		return s.Stack.Databases
+	}
+	return stores
+}
+
+func (s *System) databaseName() string {
+	return cmp.Or(strings.Join(s.ModelStores(), ", "), "Database")
 }
 
 // access says how the code talks to its database.
@@ -30,7 +43,7 @@ func (s *System) connectDatabase(d *diagram.Diagram, drawn []*Component) {
 	if len(s.Models)+len(s.Stack.Databases) == 0 {
 		return
 	}
-	n := diagram.Node{ID: databaseID, Title: s.DatabaseName(), Role: diagram.Storage, Band: bandOutside}
+	n := diagram.Node{ID: databaseID, Title: s.databaseName(), Role: diagram.Storage, Band: bandOutside}
 	if len(s.Models) > 0 {
 		n.Lines = []string{markdown.Count(len(s.Models), "model"), some(modelNames(central(s.Models)), 60)}
 	}
@@ -83,6 +96,8 @@ func (c *Component) queries(s *System) (files int) {
 // serviceUse says what a service is for, and whether it keeps the project's data.
 func serviceUse(name string) (use string, role diagram.Role) {
 	switch {
+	case is(name, "MongoDB ClickHouse bbolt") || strings.Contains(name, "SQL") || name == "H2":
+		return "Database", diagram.Storage
 	case name == "Redis":
 		return "Cache or queue", diagram.Storage
 	case is(name, "Kafka RabbitMQ NATS"):
@@ -106,7 +121,7 @@ func serviceUse(name string) (use string, role diagram.Role) {
 }
 
 func (s *System) connectServices(d *diagram.Diagram, drawn []*Component) {
-	services := slices.Clone(s.Stack.Services)
+	services := slices.DeleteFunc(slices.Concat(s.Stack.Databases, s.Stack.Services), func(name string) bool { return slices.Contains(s.ModelStores(), name) })
 	for _, name := range s.Stack.Auth {
 		if _, role := serviceUse(name); role == diagram.Security {
 			services = append(services, name)
@@ -124,7 +139,7 @@ func (s *System) connectServices(d *diagram.Diagram, drawn []*Component) {
 		var names []string
 		for _, c := range s.Components {
 			onlyTypes := c.Kind == UI && (role == diagram.Storage || role == diagram.Gateway)
-			if !onlyTypes && (slices.Contains(c.Stack.Services, name) || slices.Contains(c.Stack.Auth, name)) {
+			if !onlyTypes && slices.Contains(slices.Concat(c.Stack.Databases, c.Stack.Services, c.Stack.Auth), name) {
 				users, names = append(users, c), append(names, c.Name)
 			}
 		}

@@ -65,7 +65,7 @@ func (s *System) drawn() (drawn []*Component) {
 	counts := map[Kind]int{}
 	for _, c := range s.Components {
 		crowded := counts[c.Kind] >= maxPerKind && c.Kind != Logic && c.Kind != API
-		slight := len(drawn) >= 10 && c.importance < 20
+		slight := c.importance < 20 && (len(drawn) >= 10 || len(drawn) >= 5 && c.Kind == Logic && c.UsedBy == 0)
 		schema := c.Language() == "SQL" || c.Language() == "Prisma" // the database's card stands for it
 		if len(drawn) < maxComponents && !crowded && !slight && !schema {
 			drawn, counts[c.Kind] = append(drawn, c), counts[c.Kind]+1
@@ -156,6 +156,13 @@ func note(names []string) string {
 // connectClients joins each client that makes requests to the API nearest to it in the tree.
 func (s *System) connectClients(d *diagram.Diagram, drawn []*Component) {
 	apis := slices.DeleteFunc(slices.Clone(drawn), func(c *Component) bool { return c.Kind != API })
+	known := len(apis) > 0
+	if !known { // where the routes cannot be read, the server's framework still shows
+		apis = slices.DeleteFunc(slices.Clone(drawn), func(c *Component) bool {
+			return c.Kind == UI || c.Kind == Shared || len(c.Stack.Frameworks) == 0
+		})
+		slices.SortStableFunc(apis, func(a, b *Component) int { return cmp.Compare(b.importance, a.importance) })
+	}
 	if len(apis) == 0 {
 		return
 	}
@@ -174,7 +181,7 @@ func (s *System) connectClients(d *diagram.Diagram, drawn []*Component) {
 		first = false
 	}
 	for _, api := range apis {
-		if in, _ := d.Degree(api.id()); in == 0 {
+		if in, _ := d.Degree(api.id()); in == 0 && known {
 			d.Add(diagram.Node{ID: callersID, Title: "HTTP clients", Role: diagram.Client, Band: bandEntry, Lines: []string{"Browsers, apps and other services"}})
 			d.Connect(callersID, api.id(), strings.TrimSpace("HTTP "+prefixOf(api.Endpoints)))
 		}
@@ -220,6 +227,8 @@ func isParameter(segment string) bool { return strings.ContainsAny(segment, ":{<
 
 // label says what one component wants of another.
 func (u Use) label(from *Component) string {
+	// Nearly all code imports the types and the logger, so those explain nothing.
+	u.Modules = slices.DeleteFunc(slices.Clone(u.Modules), func(name string) bool { return kindByName(name) == Shared })
 	switch to := u.Component; {
 	case from.Kind == Entry && to.Kind == API:
 		return "serves"

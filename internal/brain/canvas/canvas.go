@@ -97,8 +97,8 @@ func draw(d *diagram.Diagram) (nodes, edges []item) {
 		}
 	}
 	bounds := d.Bounds()
-	add(item{ID: idOf("title"), Type: "text", content: content{Text: card("##", d.Title, d.Note, "Colours – "+strings.Join(legend, "; ")+".")}},
-		diagram.Box{X: bounds.X, Y: bounds.Y - 250, Width: 1000, Height: 170})
+	add(item{ID: idOf("title"), Type: "text", content: content{Text: card("##", d.Title, markdown.Clip(d.About, 200), d.Note, "Colours – "+strings.Join(legend, "; ")+".")}},
+		diagram.Box{X: bounds.X, Y: bounds.Y - 290, Width: 1000, Height: 210})
 	for _, n := range d.Nodes {
 		it := item{ID: idOf("node", n.ID), Type: "text", content: content{Text: card("####", n.Title, n.Lines...)}}
 		if i := slices.IndexFunc(colours, func(c colour) bool { return c.role == n.Role }); i >= 0 {
@@ -121,7 +121,9 @@ func draw(d *diagram.Diagram) (nodes, edges []item) {
 func card(level, title string, lines ...string) *string {
 	text := level + " " + markdown.Escape(title)
 	for _, line := range lines {
-		text += "\n" + markdown.Escape(line)
+		if line != "" {
+			text += "\n" + markdown.Escape(line)
+		}
 	}
 	return &text
 }

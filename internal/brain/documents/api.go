@@ -68,7 +68,7 @@ func Schema(s *architecture.System) Document {
 	if len(s.Models) == 0 {
 		return d
 	}
-	d.block("summary", markdown.Count(len(s.Models), "model")+", declared with "+s.Models[0].ORM+around(", for ", strings.Join(s.Stack.Databases, ", "), "")+".")
+	d.block("summary", markdown.Count(len(s.Models), "model")+", declared with "+s.Models[0].ORM+around(", for ", strings.Join(s.ModelStores(), ", "), "")+".")
 	central := s.Central()
 	if relations := entityDiagram(central[:min(len(central), maxEntities)]); relations != "" {
 		d.section("Relations", when(len(central) > maxEntities, fmt.Sprintf("Among the %d most connected models.", maxEntities)), mermaid("erDiagram\n"+relations))
@@ -117,7 +117,8 @@ func entityDiagram(models []codemap.Model) string {
 				if pair := [2]string{min(m.Name, r.Target), max(m.Name, r.Target)}; known && r.Many == many && !drawn[pair] {
 					drawn[pair] = true
 					near, far := "}o", "o|"
-					if back := slices.IndexFunc(target.Relations, func(back codemap.Relation) bool { return back.Target == m.Name && back != r }); back >= 0 && !target.Relations[back].Many || back < 0 && many {
+					back := slices.DeleteFunc(slices.Clone(target.Relations), func(back codemap.Relation) bool { return back.Target != m.Name || back == r })
+					if (many || len(back) > 0) && !slices.ContainsFunc(back, func(back codemap.Relation) bool { return back.Many }) {
 						near = "|o"
 					}
 					if many {

@@ -105,7 +105,7 @@ func (p Project) State() Document {
 	d := Document{Path: "STATE.md", Title: "Project State", Type: "state", About: "focus, recent sessions and blockers"}
 	last, phase, where := "", "", ""
 	if u := p.current(); u != nil {
-		phase, where = u.Label(), markdown.Escape(u.Label())+around(": ", progress(*u), " done")
+		phase, where = u.Label(), when(u.Status == methodology.Planned, "Not begun: ")+markdown.Escape(u.Label())+around(" (", progress(*u), " done)")
 	}
 	var sessions []string
 	for _, s := range p.Sessions {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/checkout"
@@ -20,7 +21,10 @@ func readGSD(folder *checkout.Folder, p *Plan) {
 		readPhase(folder, dir, p)
 	}
 	for i := range p.Units {
-		p.Units[i].tally()
+		if u := &p.Units[i]; len(u.Items) > 0 { // else the roadmap's own count stands
+			u.Done, u.Total = 0, 0
+			u.tally()
+		}
 		p.Units[i].settle()
 	}
 	slices.SortStableFunc(p.Units, byNumber)
@@ -83,6 +87,7 @@ func readRoadmap(roadmap page, p *Plan) {
 				u.Date = dateIn(match[2])
 			}
 			u.Title, u.Goal = withoutProgress(title), withoutProgress(goal)
+			u.readCount(match[2])
 		}
 	}
 	for _, s := range roadmap.all() {
@@ -103,7 +108,16 @@ func readRoadmap(roadmap page, p *Plan) {
 				u.Status = status
 			}
 			u.Date = cmp.Or(u.Date, dateIn(cell))
+			u.readCount(cell)
 		}
+	}
+}
+
+// readCount takes a phase's progress from "3/4" or "(3/4 plans)".
+func (u *Unit) readCount(text string) {
+	if match := patterns().count.FindStringSubmatch(text); match != nil {
+		u.Done, _ = strconv.Atoi(match[1] + match[3])
+		u.Total, _ = strconv.Atoi(match[2] + match[4])
 	}
 }
 

@@ -89,6 +89,24 @@ func TestChoice(t *testing.T) {
 	}
 }
 
+func TestIntroductionPassesATaglineButNoChapter(t *testing.T) {
+	const sentence = "Tides is a small service that predicts the water level in any harbour."
+	for before, want := range map[string]string{"# Tides\n\n### Know the sea.": sentence, "## About Tides": sentence, "# Tides\n\n## Install": ""} {
+		root := t.TempDir()
+		if err := os.WriteFile(filepath.Join(root, "README.md"), []byte(before+"\n\n"+sentence+"\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		folder, err := checkout.Open(root)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := Introduction(folder, "README.md"); got != want {
+			t.Errorf("after %q: %q", before, got)
+		}
+		folder.Close()
+	}
+}
+
 func FuzzPlans(f *testing.F) {
 	for _, file := range append(sample(f, "gsd.txtar").Files, sample(f, "bmad.txtar").Files...) {
 		f.Add(string(file.Data))

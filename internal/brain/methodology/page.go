@@ -19,7 +19,7 @@ const maxStatement = 320
 type forms struct {
 	link, unfilled, item, date, ordinal *regexp.Regexp
 	epic, story, storyKey, phase        *regexp.Regexp
-	route, question                     *regexp.Regexp
+	route, question, count              *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() forms {
@@ -35,6 +35,7 @@ var patterns = sync.OnceValue(func() forms {
 		storyKey: re(`^(\d+[a-z]?)[-.](\d+[a-z]?)[-.](.+)`),
 		phase:    re(`^\W*Phase (\d+(?:\.\d+)?)\s*[:\-–—] *(.+)`),
 		route:    re("(?m)^(?:#+|[-*])? *[`*]*(GET|POST|PUT|PATCH|DELETE)[`*]* +`?(/[^\\s`*?]*)"),
+		count:    re(`^(\d{1,3})/(\d{1,3})$|\((\d{1,3})/(\d{1,3}) plan`),
 		question: re(`\[NEEDS CLARIFICATION: *([^\]]+)\]`),
 	}
 })
@@ -141,12 +142,17 @@ func statement(inline string) string {
 	return text
 }
 
-// gist is the lead or, where there is none, the first point.
+// gist is the lead if that ends a sentence, and else goes on with the points.
 func (p page) gist() string {
-	if items := p.items(); len(items) > 0 {
-		return cmp.Or(p.lead(), statement(items[0].Text))
+	lead := p.lead()
+	if strings.HasSuffix(lead, ".") {
+		return lead
 	}
-	return p.lead()
+	var points []string
+	for _, item := range p.items() {
+		points = append(points, strings.TrimRight(item.Text, ".:"))
+	}
+	return clean(strings.Trim(lead+": "+strings.Join(points, "; "), ": "))
 }
 
 // field is the value of the first line such as "**Goal**: value".

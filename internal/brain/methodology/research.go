@@ -22,6 +22,8 @@ func study(folder *checkout.Folder, file, name string) Paper {
 		topic := clean(patterns().ordinal.ReplaceAllString(s.heading, ""))
 		if decision := s.decision(); decision != "" {
 			decided.Items = append(decided.Items, Item{Text: topic, Detail: decision})
+		} else if strings.HasPrefix(strings.ToLower(s.heading), "decision: ") && topic != "" {
+			decided.Items = append(decided.Items, Item{Text: topic})
 		} else if topic != "" && len(s.children()) == 0 && len(topics) < 12 {
 			topics = append(topics, topic)
 		}
@@ -83,7 +85,7 @@ func (p page) decision() string {
 func Introduction(folder *checkout.Folder, readme string) string {
 	text := folder.Text(readme)
 	for _, s := range markdown.Sections(text) {
-		if s.Level > 1 && !s.Is("About", "Overview", "Intro", "Introduction", "Description") {
+		if s.Level == 2 && !strings.HasPrefix(s.Title, "About ") && !s.Is("About", "Overview", "Intro", "Introduction", "Description") {
 			text = text[:s.Start]
 			break
 		}
