@@ -90,8 +90,8 @@ func (j *job) summary() (s summary, err error) {
 func cardOf(d *digest.Digest) (card Card) {
 	if d.Active != nil {
 		card.Active, card.Check = d.Active.Text, d.Active.Check
-	} else if len(d.Shipped) > 0 {
-		card.Shipped = d.Shipped[0].Title
+	} else if last := d.LastShipped(); last != nil {
+		card.Shipped = last.Title
 	}
 	if d.Tree != nil {
 		card.Branch, card.Uncommitted = d.Tree.Branch, len(d.Tree.Uncommitted)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 )
 
@@ -16,7 +17,8 @@ const (
 // Show selects the events of a timeline.
 type Show string
 
-// The selections. The zero value is the highlights: the first three, notes and records.
+// The selections. The zero value is the highlights: the first three, notes
+// and records, without the commits of bots and prompts such as "yes".
 const (
 	ShowSessions   Show = "sessions" // what people asked their agents
 	ShowCommits    Show = "commits"
@@ -44,6 +46,8 @@ func (s Show) includes(e *event.Event) bool {
 		return true
 	case e.Kind == event.Command:
 		return e.Failed()
+	case s == "" && e.Kind == event.Prompt && digest.IsNod(e.Summary), s == "" && e.Machine && !digest.IsAgent(e.Author):
+		return false
 	}
 	return e.Summary != "" && e.Source != event.Self && (!e.Machine || e.Kind == event.Commit)
 }

@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -42,6 +44,24 @@ func TestGenerateDismissAndRestoreASkill(t *testing.T) {
 	}
 	p.click(card+" button", "Restore")
 	p.sees(card+" button", "Generate skill")
+}
+
+func TestNewSkillShowsFailuresBeforeAndClaimsNoneAfter(t *testing.T) {
+	p := newPage(t)
+	project := p.add("tides", tides)
+	var events []event.Event
+	for day := range 12 {
+		id, at := fmt.Sprint("s", day), time.Now().AddDate(0, 0, -1-day)
+		events = append(events, session(id, "Chart another harbour", at)...)
+		for i, step := range []event.Event{{Kind: event.Edit, Summary: "main.go"}, {Summary: "gofmt -w ."}, {Summary: "go vet ./..."}, {Summary: "go test ./..."}} {
+			step.Kind, step.Source, step.Session, step.Outcome, step.Time = cmp.Or(step.Kind, event.Command), event.Claude, id, event.Passed, at.Add(time.Duration(i+1)*time.Second)
+			events = append(events, step)
+		}
+	}
+	p.store(project, events...)
+	do(p.site, project.Root, engine.Add, engine.AddRequest{})
+	p.open("project/" + project.ID + "/skills")
+	p.sees(".figures", "Failures before1.0 a day", "Failures afterToo early")
 }
 
 func TestReviewEditsApprovesAndRejects(t *testing.T) {

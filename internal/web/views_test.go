@@ -48,9 +48,11 @@ func TestTimelineFiltersAndPages(t *testing.T) {
 	for i := range 40 {
 		events = append(events, session(fmt.Sprint("s", i), fmt.Sprintf("Chart harbour number %d.", i), time.Now().Add(-time.Duration(i+1)*time.Hour))...)
 	}
-	p.store(project, events...)
+	nod := event.Event{Time: time.Now(), Source: event.Claude, Kind: event.Prompt, Session: "nod", Summary: "yes please"}
+	p.store(project, append(events, nod)...)
 	p.open("project/" + project.ID)
 	p.sees(".event", "Start tides", "Chart harbour number 0.", "TestNeapTide")
+	p.lacks(".event", nod.Summary)
 	p.lacks(".event", "ls storage")
 	p.lacks(".event", "number 39.")
 	p.click(".foot button", "Show older")
@@ -61,6 +63,7 @@ func TestTimelineFiltersAndPages(t *testing.T) {
 		p.until(fmt.Sprintf(`[...new Set([...document.querySelectorAll(".event")].map((e) => e.dataset.tone))].join() === %q`, kept))
 	}
 	p.click(".segments button", "All")
+	p.sees(".event", nod.Summary)
 	p.click(".event summary", "number 2.")
 	p.click(".event button", "Only this session")
 	p.until(`document.querySelectorAll(".event").length === 4`)
@@ -68,6 +71,10 @@ func TestTimelineFiltersAndPages(t *testing.T) {
 	p.until(`document.querySelectorAll(".event").length === 4`)
 	p.click(".chip", "Session s2")
 	p.sees(".event", "number 3.")
+
+	p.click(".activity rect:nth-of-type(2)", "") // yesterday
+	p.sees(".chip", "Up to")
+	p.sees(".events > :first-child", "Yesterday")
 }
 
 func TestNewCommitAppearsLiveAndItsMarkupStaysText(t *testing.T) {
@@ -168,6 +175,8 @@ func TestArchitectureFollowsTheCode(t *testing.T) {
 	p.until(`document.querySelector(".edge")`)
 	p.click(".segments button", "Details")
 	p.sees(".node p", "3 endpoints")
+	p.click(".node", "3 endpoints")
+	p.until(`document.querySelector(".focused .edge.near")`)
 
 	testenv.Write(t, project.Root, map[string]string{"api/api.go": strings.Replace(tides["api/api.go"], `http.HandleFunc("POST /tides", list)`, "", 1)})
 	p.do(chromedp.Reload())

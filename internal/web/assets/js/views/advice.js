@@ -8,6 +8,9 @@ import { ago, capital, count, date, number } from "../format.js";
 import { badge, empty, facts, fold, loading, notice, prose, showError } from "../parts.js";
 import { projectByID } from "../state.js";
 
+// Over fewer days than this, a rate of failures says nothing.
+const daysToTell = 3;
+
 const inUse = (skill) => ["live", "edited"].includes(skill.state);
 const isOpen = (finding) => !finding.covered_by && !finding.lapsed;
 
@@ -71,7 +74,7 @@ function findingCard(f, days, actions) {
 
 function skillCard(skill, days, actions) {
   const figure = (label, value, detail) => h("div", h("dt", label), h("dd", value), h("dd.muted", detail));
-  const rate = (label, r) => figure(label, `${(r.failures / Math.max(r.days, 1)).toFixed(1)} a day`, `${r.failures} in ${count(r.days, "day")}`);
+  const rate = (label, r) => figure(label, r.days < daysToTell ? "Too early" : `${(r.failures / r.days).toFixed(1)} a day`, `${r.failures} in ${count(r.days, "day")}`);
   return card(skill.title, skill.state === "live" ? badge("Live", "good") : badge("Edited by you"), skill.finding, days, [
     h("p", prose(skill.finding.action)),
     h("dl.figures",

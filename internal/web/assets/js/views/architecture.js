@@ -29,8 +29,12 @@ function figure(d) {
   const picture = draw(d);
   const zoom = picture.viewBox.baseVal.width > narrow ? "outline" : "details";
   const frame = h("div.panel.drawing", { tabindex: 0, role: "group", "aria-label": d.title, "data-zoom": zoom }, picture);
-  const centre = () => frame.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, 0);
-  requestAnimationFrame(centre);
+  // Where the drawing is wider than the page, start at its first card.
+  const centre = () => {
+    const [card, view] = [picture.querySelector(".first"), frame].map((e) => e.getBoundingClientRect());
+    frame.scrollLeft += card.x + card.width / 2 - view.x - view.width / 2;
+  };
+  new ResizeObserver(centre).observe(frame);
   return [
     h("div.intro.toolbar", facts(count(lines, "line"), d.languages.slice(0, 3).map((l) => l.name).join(", "),
       d.endpoints && count(d.endpoints, "endpoint"), d.models && count(d.models, "model")),
@@ -48,6 +52,7 @@ function draw({ bands, nodes, edges }) {
   const width = Math.max(...bands.map((b) => b.x + b.width)) + margin - left;
   const height = Math.max(...bands.map((b) => b.y + b.height)) + margin - top;
   const box = ({ x, y, width, height }) => ({ x, y, width, height });
+  const first = nodes.reduce((highest, node) => node.y < highest.y ? node : highest);
   const arrows = (edges ?? []).map((edge) => ({ edge, ...arrow(edge, edges, nodes) }));
 
   const highlight = (id) => () => {
@@ -58,7 +63,7 @@ function draw({ bands, nodes, edges }) {
     svg("marker", { id: "head", viewBox: "0 0 10 10", refX: 9, refY: 5, markerWidth: 6, markerHeight: 6, orient: "auto" }, svg("path", { d: "M0 0L10 5L0 10z" })),
     bands.map((band) => svg("g.band", svg("rect", { ...box(band), rx: 16 }), svg("text", { x: band.x + 8, y: band.y - 10 }, band.label))),
     arrows.map((a) => a.line),
-    nodes.map((node) => svg("foreignObject", box(node),
+    nodes.map((node) => svg(node === first ? "foreignObject.first" : "foreignObject", box(node),
       h("div.node", { "data-role": node.role, title: node.lines?.join("\n"), tabindex: 0, onpointerenter: highlight(node.id), onpointerleave: highlight(), onfocus: highlight(node.id), onblur: highlight() },
         h("strong", node.title.split(/(?<=\/)/).map((part) => [part, h("wbr")])), node.lines?.map((line) => h("p", line))))),
     arrows.map((a) => a.label));
@@ -76,8 +81,9 @@ function arrow(edge, edges, nodes) {
   const [from, to] = [node(edge.from), node(edge.to)];
   const [x1, y1, x2, y2] = [port("from", "to"), from.y + from.height, port("to", "from"), to.y - 2];
   const middle = (y1 + y2) / 2;
+  const bend = Math.min(150, middle - y1); // the layout keeps cards clear of a line that is nearly straight
   return {
-    line: svg("path.edge", { d: `M${x1} ${y1}C${x1} ${middle} ${x2} ${middle} ${x2} ${y2}`, "marker-end": "url(#head)" }),
+    line: svg("path.edge", { d: `M${x1} ${y1}C${x1} ${y1 + bend} ${x2} ${y2 - bend} ${x2} ${y2}`, "marker-end": "url(#head)" }),
     label: svg("text.label", { x: (x1 + x2) / 2, y: middle + 5 }, edge.label),
   };
 }

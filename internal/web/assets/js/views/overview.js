@@ -72,9 +72,10 @@ const entry = (text, ...about) => [h("p", prose(text)), facts(about)];
 
 function sections(d) {
   const note = (n) => entry(n.text, n.why, n.time && date(n.time));
+  const notable = d.shipped?.filter((c) => !c.routine && !c.minor);
   return [
     section("Next", d.next, (task) => entry(task.text, task.file ? `${task.file}:${task.line}` : `noted ${date(task.time)}`)),
-    section("Shipped", d.shipped, (c) => entry(c.title, date(c.time), c.ref, c.commits > 1 && count(c.commits, "commit"))),
+    section("Shipped", notable?.length ? notable : d.shipped, (c) => entry(c.title, date(c.time), c.ref, c.commits > 1 && count(c.commits, "commit"))),
     section("Open bugs", d.bugs?.filter((bug) => !bug.fixed), note),
     section("Decisions", d.decisions, (n) => entry(n.text, n.why, n.time && date(n.time), n.status)),
     section("Gotchas", d.gotchas, note),

@@ -46,7 +46,7 @@ function generalNotices() {
 function row(p) {
   const card = p.card ?? {};
   return h("a.project-row", { href: projectHref(p.id), "data-row": true },
-    h("div.name", h("strong.clip", p.name), facts(branchFact(card.branch), p.private && "private")),
+    h("div.name", h("strong.clip", { title: p.name }, p.name), facts(branchFact(card.branch), p.private && "private")),
     h("div.where", task(p), facts(
       checkFact(card.check),
       card.uncommitted && count(card.uncommitted, "uncommitted file"),
