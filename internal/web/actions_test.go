@@ -61,7 +61,7 @@ func TestNewSkillShowsFailuresBeforeAndClaimsNoneAfter(t *testing.T) {
 	p.store(project, events...)
 	do(p.site, project.Root, engine.Add, engine.AddRequest{})
 	p.open("project/" + project.ID + "/skills")
-	p.sees(".figures", "Failures before1.0 a day", "Failures afterToo early")
+	p.sees(".figures", "Failures before", "12 in 1", "Failures afterToo early")
 }
 
 func TestReviewEditsApprovesAndRejects(t *testing.T) {
