@@ -99,7 +99,7 @@ func onlyTouches(c *event.Event, match func(string) bool) bool {
 // isHousekeeping reports whether a file serves the repository and not the product.
 func isHousekeeping(file string) bool {
 	name, _, _ := strings.Cut(file, ".")
-	return strings.HasPrefix(file, ".github/") || slices.Contains([]string{"CONTRIBUTING", "SECURITY", "CODE_OF_CONDUCT", "LICENSE"}, name)
+	return strings.HasPrefix(file, ".github/") || slices.Contains([]string{"README", "CONTRIBUTING", "SECURITY", "CODE_OF_CONDUCT", "LICENSE"}, name)
 }
 
 // lead picks the commit that best names a group: of the weightiest sort, the

@@ -29,6 +29,8 @@ func shop() *codemap.Map {
 	add("internal/store/order.go", codemap.TypeModel, "gorm.io/gorm")
 	add("internal/store/user.go", codemap.TypeModel, "gorm.io/gorm")
 	add("internal/util/text.go", codemap.TypeUtility, "")
+	add("internal/storetest/fake.go", codemap.TypeSource, "", "internal/store/user.go")
+	add("internal/tests_e2e/pay.go", codemap.TypeSource, "", "internal/api/order.go")
 	add("scripts/seed.go", codemap.TypeEntry, "", "internal/store/user.go")
 	add("web/src/OrderList.tsx", codemap.TypeComponent, "react")
 	add("web/src/App.tsx", codemap.TypeComponent, "react", "web/src/OrderList.tsx")
@@ -74,6 +76,13 @@ func TestComponents(t *testing.T) {
 func TestOverview(t *testing.T) {
 	expectEdges(t, Overview(shop()), "web -HTTP /api-> internal/api", "main.go -serves-> internal/api", "internal/api -checks access-> internal/auth",
 		"internal/billing -queries-> internal/store", "internal/store -GORM-> PostgreSQL", "internal/billing -payments-> Stripe")
+}
+
+func TestEachAPIPointsAtTheCodeBehindIt(t *testing.T) {
+	m := shop()
+	m.Files = append(m.Files, codemap.File{Path: "xml/feed.go", Language: "Go", Lines: 100, Imports: []string{"internal/api/order.go", "internal/api/user.go", "internal/store/user.go"}})
+	m.Endpoints = append(m.Endpoints, codemap.Endpoint{Method: "GET", Path: "/feed/a", File: "xml/feed.go"}, codemap.Endpoint{Method: "GET", Path: "/feed/b", File: "xml/feed.go"})
+	expectEdges(t, Overview(m), "HTTP clients -HTTP /feed-> xml", "xml -queries-> internal/store", "internal/api --> internal/billing")
 }
 
 func TestFlows(t *testing.T) {

@@ -38,7 +38,6 @@ type Component struct {
 type Use struct {
 	Component *Component
 	Imports   int
-	Modules   []string // what is imported, the most often first
 }
 
 // System is a code map, read as components.
@@ -129,25 +128,17 @@ func shortName(dir string) string {
 }
 
 func (s *System) link(c *Component) {
-	modules := map[*Component]map[string]int{}
 	imports := map[*Component]int{}
 	for _, f := range c.Files {
 		for _, imported := range f.Imports {
-			other := s.owner[imported]
-			if other == nil || other == c {
-				continue
-			}
-			if imports[other]++; modules[other] == nil {
-				modules[other] = map[string]int{}
-			}
-			if name := other.partOf(imported); name != "" && len(other.Files) > 1 {
-				modules[other][name]++
+			if other := s.owner[imported]; other != c {
+				imports[other]++
 			}
 		}
 	}
 	for _, other := range s.Components {
 		if imports[other] > 0 {
-			c.Uses = append(c.Uses, Use{other, imports[other], byCount(modules[other])})
+			c.Uses = append(c.Uses, Use{other, imports[other]})
 			other.UsedBy++
 		}
 	}

@@ -47,11 +47,18 @@ func (s *System) divide() {
 
 func isSideline(file string) bool {
 	for depth, name := range strings.Split(path.Dir(file), "/") {
-		if len(name) > 1 && name[0] == '.' && depth == 0 || depth < 2 && is(name, sidelines) && (depth == 0 || is(name, "example examples testing scripts bench alembic")) {
+		if servesTests(name) || len(name) > 1 && name[0] == '.' && depth == 0 || depth < 2 && is(name, sidelines) && (depth == 0 || is(name, "example examples testing scripts bench alembic")) {
 			return true
 		}
 	}
 	return false
+}
+
+// servesTests knows folders such as tests_e2e, and Go's habit of names such as httptest.
+func servesTests(folder string) bool {
+	return slices.ContainsFunc(splitWords(folder), func(word string) bool {
+		return is(word, "tests e2e testutil testutils") || len(word) > len("test") && strings.HasSuffix(word, "test") && !is(word, "latest contest attest protest speedtest backtest")
+	})
 }
 
 func (s *System) open(dir string, files []*codemap.File, serves map[string]bool) {

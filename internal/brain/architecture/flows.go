@@ -20,6 +20,7 @@ const (
 	maxFlows    = 6
 	maxFeatures = 7
 	maxNodes    = 20
+	maxLabel    = 30
 )
 
 // DataFlow draws the way from the main groups of endpoints, through the code
@@ -28,7 +29,7 @@ func (s *System) DataFlow() *diagram.Diagram {
 	const store = "Stored models"
 	d := diagram.New(s.Name+": data flow", bandRequests, bandCode, store)
 	d.Across = true
-	d.Note = "The models are stored in " + s.databaseName() + ", through " + s.access() + ". Endpoints are matched to code and models by name."
+	d.Note = "The models are stored in " + cmp.Or(strings.Join(s.ModelStores(), " or "), "a database") + ", through " + s.access() + ". Endpoints are matched to code and models by name."
 	if len(s.Models) == 0 {
 		return d.Layout()
 	}
@@ -204,7 +205,7 @@ func (s *System) FeatureFlow() *diagram.Diagram {
 			n.Role = diagram.Security
 		}
 		d.Add(n)
-		d.Connect("screen:"+f.noun, n.ID, markdown.Clip(f.place(), labelWidth+6))
+		d.Connect("screen:"+f.noun, n.ID, markdown.Clip(f.place(), maxLabel))
 	}
 	s.connectFeatures(d, features)
 	return d.Layout()
@@ -217,7 +218,9 @@ func (f *Feature) screens() []string {
 	}
 	lines := map[string]int{}
 	for _, file := range f.Screens {
-		lines[moduleName(file.Path)] += file.Lines
+		if name := moduleName(file.Path); !isParameter(name) {
+			lines[name] += file.Lines
+		}
 	}
 	if len(lines) == 0 {
 		return nil

@@ -24,10 +24,6 @@ func (s *System) ModelStores() []string {
 	return stores
 }
 
-func (s *System) databaseName() string {
-	return cmp.Or(strings.Join(s.ModelStores(), ", "), "Database")
-}
-
 // access says how the code talks to its database.
 func (s *System) access() string {
 	if len(s.Stack.ORMs) > 0 {
@@ -43,7 +39,7 @@ func (s *System) connectDatabase(d *diagram.Diagram, drawn []*Component) {
 	if len(s.Models)+len(s.Stack.Databases) == 0 {
 		return
 	}
-	n := diagram.Node{ID: databaseID, Title: s.databaseName(), Role: diagram.Storage, Band: bandOutside}
+	n := diagram.Node{ID: databaseID, Title: cmp.Or(strings.Join(s.ModelStores(), ", "), "Database"), Role: diagram.Storage, Band: bandOutside}
 	if len(s.Models) > 0 {
 		n.Lines = []string{markdown.Count(len(s.Models), "model"), some(modelNames(central(s.Models)), 60)}
 	}

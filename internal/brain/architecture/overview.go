@@ -25,7 +25,6 @@ const (
 	maxComponents = 15
 	maxPerKind    = 4 // of the kinds that would crowd out the rest
 	maxServices   = 4
-	labelWidth    = 24
 
 	callersID  = "callers"
 	databaseID = "database"
@@ -51,7 +50,7 @@ func (s *System) Overview() *diagram.Diagram {
 	s.connectServices(d, drawn)
 	left := len(s.Components) - len(drawn)
 	for _, c := range drawn { // a small card without an arrow explains nothing
-		if in, out := d.Degree(c.id()); in+out == 0 && c.Kind == Logic && c.importance < 60 && len(d.Edges) > 3 {
+		if in, out := d.Degree(c.id()); in+out == 0 && (c.Kind == Logic || c.Kind == UI) && c.importance < 60 && len(d.Edges) > 3 {
 			d.Nodes, left = slices.DeleteFunc(d.Nodes, func(n diagram.Node) bool { return n.ID == c.id() }), left+1
 		}
 	}
@@ -225,10 +224,8 @@ func prefixOf(endpoints []codemap.Endpoint) (prefix string) {
 
 func isParameter(segment string) bool { return strings.ContainsAny(segment, ":{<[*(") }
 
-// label says what one component wants of another.
+// label says what one component wants of another, where their kinds tell.
 func (u Use) label(from *Component) string {
-	// Nearly all code imports the types and the logger, so those explain nothing.
-	u.Modules = slices.DeleteFunc(slices.Clone(u.Modules), func(name string) bool { return kindByName(name) == Shared })
 	switch to := u.Component; {
 	case from.Kind == Entry && to.Kind == API:
 		return "serves"
@@ -240,12 +237,8 @@ func (u Use) label(from *Component) string {
 		return "passes through"
 	case to.Kind == Data && from.Kind != Data && from.Kind != Entry:
 		return "queries"
-	case len(u.Modules) == 0:
-		return "uses"
-	case len(u.Modules) > 1 && len(u.Modules[0])+len(u.Modules[1]) < labelWidth-6:
-		return "uses " + u.Modules[0] + ", " + u.Modules[1]
 	}
-	return "uses " + markdown.Clip(u.Modules[0], labelWidth-4)
+	return ""
 }
 
 // connectImports draws the strongest import into and out of each component,
@@ -260,7 +253,8 @@ func connectImports(d *diagram.Diagram, drawn []*Component) {
 	for _, c := range drawn {
 		for _, use := range c.Uses {
 			other := use.Component
-			if slices.Contains(drawn, other) && c.Kind != Shared && other.Kind != Shared && (c.Kind != UI || other.Kind == UI || !served) {
+			siblings := c.Kind == API && other.Kind == API // they only borrow each other's helpers
+			if slices.Contains(drawn, other) && !siblings && c.Kind != Shared && other.Kind != Shared && (c.Kind != UI || other.Kind == UI || !served) {
 				edges = append(edges, edge{c, use})
 			}
 		}

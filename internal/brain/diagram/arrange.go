@@ -18,7 +18,10 @@ const (
 	crossingCost = 14
 )
 
-type link struct{ from, to int }
+type link struct {
+	from, to int
+	labelled bool
+}
 
 // grid is one arrangement in the making. All its sums are whole numbers, so
 // that every processor arrives at the same one.
@@ -40,7 +43,7 @@ func arrange(d *Diagram, layers [][]int) []int {
 		}
 	}
 	for _, e := range d.Edges {
-		g.links = append(g.links, link{d.index(e.From), d.index(e.To)})
+		g.links = append(g.links, link{d.index(e.From), d.index(e.To), e.Label != ""})
 	}
 	var best []int
 	lowest := 0
@@ -133,7 +136,7 @@ func (g *grid) conflict(a, b link) (cost int) {
 	if first >= last {
 		return 0
 	}
-	if g.layer[a.from]+g.layer[a.to] == g.layer[b.from]+g.layer[b.to] && abs(g.slot[a.from]+g.slot[a.to]-g.slot[b.from]-g.slot[b.to]) < slotsPerCard {
+	if a.labelled && b.labelled && g.layer[a.from]+g.layer[a.to] == g.layer[b.from]+g.layer[b.to] && abs(g.slot[a.from]+g.slot[a.to]-g.slot[b.from]-g.slot[b.to]) < slotsPerCard {
 		cost += labelCost
 	}
 	if a.from != b.from && a.to != b.to && (g.at(a, 2*first+1)-g.at(b, 2*first+1))*(g.at(a, 2*last)-g.at(b, 2*last)) <= 0 {

@@ -29,11 +29,11 @@ func ChangelogFile(day string) string { return "changelog/" + day + ".md" }
 func groupOf(c digest.Change) string {
 	verb, _, _ := strings.Cut(c.Title, " ")
 	switch {
-	case c.Minor:
+	case c.Minor || hasWord(verb, "locale l10n i18n"):
 		return infrastructure
 	case c.Features > 0 || c.Noted:
 		return features
-	case c.Fixes > 0 || hasWord(verb, "fix fixes fixed prevent correct"):
+	case c.Fixes > 0 || hasWord(verb, "fix fixes fixed bugfix hotfix prevent correct"):
 		return fixes
 	case hasWord(verb, "add adds added support implement introduce allow enable"):
 		return features

@@ -57,7 +57,7 @@ func (p Project) sprints() []methodology.Unit {
 	for _, plan := range p.Plans {
 		if current := plan.Current(); len(units) == 0 {
 			units = slices.DeleteFunc(slices.Clone(plan.Units), func(u methodology.Unit) bool {
-				return u.Number == "" || u.Total == 0 || u.Status == methodology.Planned && (current == nil || u.Label() != current.Label())
+				return u.Number == "" || u.Total == 0 || len(u.Items) == 0 && u.Goal == "" || u.Status == methodology.Planned && (current == nil || u.Label() != current.Label())
 			})
 		}
 	}
