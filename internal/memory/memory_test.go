@@ -205,6 +205,18 @@ func TestALessonGoesWithItsFinding(t *testing.T) {
 	f.want(IndexFile, indexSeed+brainLine)
 }
 
+func TestWrongPathsAreEachToldOnce(t *testing.T) {
+	f := newFixture(t, nil)
+	f.Findings = []finding.Finding{{
+		Key: "a", Kind: finding.WrongPath, Form: finding.Lesson, Name: "paths", Action: "There is no a. Use b. There is no c. Use d.",
+		Pitfalls: []finding.Pitfall{{Problem: "a", Remedy: "Use b."}, {Problem: "c", Remedy: "Use d."}},
+	}}
+	f.settle()
+	if got := f.read("project_paths.md"); strings.Count(got, "Use b.") != 1 || strings.Count(got, "Use d.") != 1 {
+		t.Error(got)
+	}
+}
+
 func TestStaleMemories(t *testing.T) {
 	theirs := "See `src/lost.js`, https://x.example/src/a.js, and/or Node.js; run `make deploy`, then `make test`.\n"
 	f := newFixture(t, map[string]string{"notes.md": theirs})

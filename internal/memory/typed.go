@@ -74,9 +74,13 @@ func fromLesson(f finding.Finding) typed {
 	if f.Kind == finding.Request {
 		m.kind = notes.Feedback
 	}
-	lead := markdown.Escape(f.Action)
+	action := f.Action
+	if f.Kind == finding.WrongPath && len(f.Pitfalls) > 1 { // its action is its pitfalls, run together
+		action, m.hook = "These paths do not exist:", "Read before guessing a path: those often sought here in vain, and the right ones."
+	}
+	lead := markdown.Escape(action)
 	for _, pitfall := range f.Pitfalls[:min(len(f.Pitfalls), maxPitfalls)] {
-		if pitfall.Remedy == "" || strings.Contains(f.Action, pitfall.Remedy) {
+		if pitfall.Remedy == "" || strings.Contains(action, pitfall.Remedy) {
 			continue
 		}
 		if !strings.Contains(lead, "\n") {
