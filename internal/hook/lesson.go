@@ -43,7 +43,7 @@ func (c *call) lessons() []lesson {
 		cures := func(f brief.Fix) bool { return f.Signature == s.Text }
 		if i := slices.IndexFunc(own, cures); i >= 0 {
 			near = append(near, lesson{key(s.Text), own[i].Here()})
-		} else if i := slices.IndexFunc(others, cures); i >= 0 {
+		} else if i := slices.IndexFunc(others, func(f brief.Fix) bool { return cures(f) && f.Advice != "" }); i >= 0 {
 			far = append(far, lesson{key(s.Text), others[i].Elsewhere()})
 		}
 	}

@@ -18,7 +18,8 @@ const (
 		"ktlint detekt phpcs hlint luacheck tflint sqlfluff codespell knip govulncheck ansible-lint"
 	typecheckers = "tsc tsgo vue-tsc svelte-check mypy pyright basedpyright pyrefly ty phpstan psalm srb"
 	testers      = "pytest py.test unittest jest vitest mocha ava rspec phpunit pest ctest bats gotestsum ginkgo busted karma behave"
-	builders     = "gcc g++ clang clang++ cc rustc javac kotlinc cmake meson webpack esbuild rollup tsup protoc sphinx-build"
+	builders     = "gcc g++ clang clang++ cc rustc javac kotlinc cmake meson webpack esbuild rollup tsup protoc sphinx-build " +
+		"pdflatex xelatex lualatex latexmk tectonic"
 
 	// taskRunners take the names of the project's own tasks.
 	taskRunners = "make gmake just task rake gradle gradlew mvn mvnw sbt ninja poe invoke mage lein tox nox xcodebuild"
@@ -30,6 +31,15 @@ const (
 	runnerFlags = managerFlags + " -f --file -pl -x -P --justfile -scheme -project -workspace -destination " +
 		"-configuration -sdk -derivedDataPath --tests --profile"
 )
+
+// IsCommon reports whether a word is the name of a well-known tool, or one of
+// the subcommands and flags that many projects use. Any other may be private.
+func IsCommon(word string) bool {
+	const words = "cd git gh npx bunx pnpx uvx rtk run exec x install ci sync add mod tidy download build test lint fmt format check " +
+		"-- -m -w --with --write --fix --all --legacy-peer-deps --frozen-lockfile --offline --no-cache --all-extras --all-features"
+	return slices.ContainsFunc([]string{words, lookers, taskRunners, toolchains, shells, interpreters, pythonTools, nodeManagers},
+		func(list string) bool { return in(word, list) }) || toolRole(word) != ""
+}
 
 // toolRole is the role of a program that has only one.
 func toolRole(program string) Role {

@@ -45,6 +45,9 @@ func CrossProject(projects []ProjectFixes) []Shared {
 			continue
 		}
 		for _, fix := range p.Fixes {
+			if fix.Advice == "" {
+				continue
+			}
 			s := bySignature[fix.Signature]
 			s.Signature, s.Projects = fix.Signature, s.Projects+1
 			s.Sessions, s.Days = s.Sessions+fix.Sessions, s.Days+fix.Days

@@ -14,6 +14,7 @@ const (
 	maxGuides    = 200
 	maxGuideSize = 256 << 10
 	maxImports   = 4 // hops, as in Claude Code
+	codexRules   = ".codex/rules/*.rules"
 )
 
 // ReadGuides collects what already instructs a project's agents: instruction
@@ -54,7 +55,7 @@ func ReadGuides(tree fs.FS, files []string, skillsDir string) []detect.Guide {
 			nested = append(nested, file)
 		}
 	}
-	for _, name := range slices.Concat(instructions, []string{".claude/CLAUDE.md"}, glob(".claude/rules/*.md"), nested, glob(".claude/settings*.json")) {
+	for _, name := range slices.Concat(instructions, []string{".claude/CLAUDE.md"}, glob(".claude/rules/*.md"), nested, glob(".claude/settings*.json"), glob(codexRules)) {
 		add(name, "", 0)
 	}
 	for _, dir := range []string{skillsDir, ".claude/skills", ".agents/skills"} {
@@ -71,6 +72,19 @@ func ReadGuides(tree fs.FS, files []string, skillsDir string) []detect.Guide {
 	}
 	for _, name := range glob(".claude/commands/*.md") {
 		add(name, strings.TrimSuffix(path.Base(name), ".md"), 0)
+	}
+	return guides
+}
+
+// ReadPermissions collects the allow lists in the user's home folder, which hold
+// for every project.
+func ReadPermissions(home fs.FS) []detect.Guide {
+	var guides []detect.Guide
+	names, _ := fs.Glob(home, codexRules)
+	for _, name := range append(names, ".claude/settings.json") {
+		if data, err := fs.ReadFile(home, name); err == nil {
+			guides = append(guides, detect.Guide{Path: "~/" + name, Text: string(data)})
+		}
 	}
 	return guides
 }

@@ -1,6 +1,7 @@
 package synapse
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -16,7 +17,7 @@ func TestFixes(t *testing.T) {
 	escalated.Escalated = true
 	for _, c := range []struct {
 		session []event.Event
-		want    string // the general advice; "" if there must be none
+		want    string // the advice at home, made general where it may travel; "" if there must be none
 	}{
 		{[]event.Event{failed("python tools/gen.py", "zsh:1: command not found: python"), ran("python3 tools/gen.py")}, "Use `python3` in place of `python`."},
 		{[]event.Event{failed("pytest -q", "E   ModuleNotFoundError: No module named 'yaml'"), ran("ls"), ran("uv run pytest -q")}, "Use `uv run pytest` in place of `pytest`."},
@@ -35,7 +36,7 @@ func TestFixes(t *testing.T) {
 	} {
 		a := new(story).daily(3, c.session...).analyze(t)
 		fix, _ := FixFor(a.Fixes, c.session[0].Errors)
-		if fix.Advice != c.want {
+		if fix.Advice = cmp.Or(fix.Advice, a.LocalAdvice[fix.Signature]); fix.Advice != c.want {
 			t.Errorf("%s: advice %q, want %q", c.session[0].Summary, fix.Advice, c.want)
 		}
 		if c.want != "" && len(ofKind(a, finding.Failure)) != 1 {
@@ -44,6 +45,55 @@ func TestFixes(t *testing.T) {
 		if all, _ := json.Marshal(a); strings.Contains(string(all), "kim") || strings.Contains(string(all), "acme") || strings.Contains(string(all), "sudo") {
 			t.Errorf("leak in %s", all)
 		}
+	}
+}
+
+func TestOneLuckyRetryIsNoFix(t *testing.T) {
+	const usage = "unknown flag: --since"
+	for _, session := range [][]event.Event{
+		{failed("cargo test", "Connection refused (os error 61)"), ran("RUST_BACKTRACE=1 cargo test")},
+		{failed("cargo test", "Connection refused (os error 61)"), ran("SEED=4 cargo test")},
+		{failed("cargo test", "Connection refused (os error 61)"), ran("cargo test --lib")},
+		{failed("git log -60 --since=x", usage), ran("git log -30 --since=x")},
+		{failed("tool list --since=x --wide", usage), ran("tool list --since=x --narrow")},
+		{failed("tool list --since=x", usage), ran("tool list --help")},
+	} {
+		if a := new(story).daily(1, session...).analyze(t); len(a.Fixes) > 0 {
+			t.Errorf("%s: %+v %v", session[1].Summary, a.Fixes, a.LocalAdvice)
+		}
+	}
+}
+
+func TestAProjectsOwnNamesDoNotTravel(t *testing.T) {
+	for _, session := range [][]event.Event{
+		{failed("npm test", `npm error Missing script: "test"`), ran("npm run test:billing")},
+		{failed("pytest", "No module named 'yaml'"), ran("make billing-install"), ran("pytest")},
+		{failed("pytest", "Connection refused"), ran("BILLING_PORT=1 pytest")},
+		{failed("pytest", "Connection refused"), ran("pytest --billing")},
+		{failed("cargo test", "could not find `Cargo.toml` in `/a`"), ran("cd billing && cargo test")},
+	} {
+		a := new(story).daily(3, session...).analyze(t)
+		if len(a.Fixes) != 1 || a.Fixes[0].Advice != "" || !strings.Contains(strings.ToLower(a.LocalAdvice[a.Fixes[0].Signature]), "billing") {
+			t.Errorf("%s: %+v, at home %v", session[1].Summary, a.Fixes, a.LocalAdvice)
+		}
+		if shared := CrossProject([]ProjectFixes{{Fixes: a.Fixes}, {Fixes: a.Fixes}}); len(shared) > 0 {
+			t.Errorf("shared: %+v", shared)
+		}
+	}
+}
+
+func TestAFormatCheckIsCuredByTheFormatter(t *testing.T) {
+	a := new(story).daily(3, failed("npm run format:check", "[warn] Code style issues found in 3 files."), ran("npm run format")).analyze(t)
+	if f := find(t, a, "failure:code style issues found"); !strings.HasSuffix(f.Action, "Run `npm run format` before checking or committing.") {
+		t.Error(f.Action)
+	}
+}
+
+func TestAToolThatWasInstalledSinceIsNotMissing(t *testing.T) {
+	s := new(story).daily(3, failed("rg x", "zsh: command not found: rg"))
+	find(t, s.analyze(t), "failure:command not found: rg")
+	if a := s.session(0, ran("rg y")).analyze(t); len(a.Findings) > 0 {
+		t.Errorf("found %q", keys(a))
 	}
 }
 
@@ -101,6 +151,28 @@ func TestWrongPaths(t *testing.T) {
 		"There is no `common.py` or `helpers.py` or `utils.py` in `tests/`. Its helpers are in `tests/conftest.py`."
 	if f.Action != want {
 		t.Errorf("got %s", f.Action)
+	}
+}
+
+func TestAFileThatSharesOnlyAWordIsNotTheRightPath(t *testing.T) {
+	a := new(story).daily(3, missed("cmd/app/commands/status.go"), missed("cmd/app/config.go")).analyze(t, func(in *detect.Input) {
+		in.Files = []string{"cmd/app/main.go", "internal/cli/commands.go", "internal/cli/status.go", "docs/config.md", "internal/config/config.go"}
+	})
+	for _, f := range a.Findings {
+		if strings.Contains(f.Action, "internal") || strings.Contains(f.Action, "docs") {
+			t.Error(f.Action)
+		}
+	}
+}
+
+func TestAThemeSaysWhatWasSeen(t *testing.T) {
+	a := new(story).daily(3, said("update the docs"), edited("docs/api.md"), said("review the changes for races, leaks and missing timeouts")).
+		analyze(t, func(in *detect.Input) { in.Files = []string{"README.md", "docs/api.md"} })
+	if f := find(t, a, "request:update-docs-with-changes"); !strings.Contains(f.Action, "`docs/api.md`") || strings.Contains(f.Action, "README") {
+		t.Error(f.Action)
+	}
+	if f := find(t, a, "request:review-branch-changes"); !strings.Contains(f.Action, "races, leaks and missing timeouts") {
+		t.Error(f.Action)
 	}
 }
 

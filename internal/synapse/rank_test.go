@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -91,6 +92,12 @@ func TestTasksMergeWithTheTraceByDomain(t *testing.T) {
 	}
 	if f := find(t, s.analyze(t, guide("s/api-optimizer", "api-optimizer", "")), "domain:api"); f.CoveredBy == "" {
 		t.Error("an existing skill of that name does not cover it")
+	}
+}
+
+func TestADomainSaysWhereItsTasksAre(t *testing.T) {
+	if f := find(t, new(story).analyze(t, openTasks(5, "api")), "domain:api"); !strings.HasPrefix(f.Action, "Start with `TODO.md`, which holds 5 of them") {
+		t.Error(f.Action)
 	}
 }
 

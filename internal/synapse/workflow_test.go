@@ -74,6 +74,14 @@ func TestPartsOfAProjectHaveLoopsOfTheirOwn(t *testing.T) {
 	wantLines(t, find(t, a, loop+":web").Steps, "cd web && npm run build", "cd web && npm run lint")
 }
 
+func TestEachStepHasItsOwnVariables(t *testing.T) {
+	s := new(story)
+	for day := range 4 {
+		s.session(day, ran(fmt.Sprintf("cargo build -p lib%d && cargo test -p suite%d", day, day)))
+	}
+	wantLines(t, find(t, s.analyze(t), loop).Steps, "cargo build -p <build-package>", "cargo test -p <test-package>")
+}
+
 func TestRoutineKeepsItsOutwardStepsUnsafe(t *testing.T) {
 	s := new(story)
 	for day := range 4 {
@@ -113,6 +121,23 @@ func TestFindingsStandStillWhileAProjectRests(t *testing.T) {
 	}
 	if f := find(t, later(400), loop); f.Priority != finding.Medium {
 		t.Errorf("a year on, the priority is %s", f.Priority)
+	}
+}
+
+func TestAllowListFromWhatAgentsRecord(t *testing.T) {
+	escalated := ran("bun run test a.test.ts")
+	escalated.Source, escalated.Escalated = event.Codex, true
+	codex := new(story).daily(3, escalated)
+	const rule = `prefix_rule(pattern=["bun", "run", "test"], decision="allow")`
+	if got := find(t, codex.analyze(t), "approval").Allow; !slices.Equal(got, []string{rule}) {
+		t.Errorf("got %q", got)
+	}
+	if a := codex.analyze(t, guide("~/.codex/rules/default.rules", "", rule)); slices.Contains(keys(a), "approval") {
+		t.Error("suggests what is allowed already")
+	}
+	piecemeal := guide(".claude/settings.local.json", "", `{"permissions": {"allow": ["Bash(pytest a.py)", "Bash(pytest b.py -q)", "Bash(pytest -k c:*)", "Bash(ruff check .)"]}}`)
+	if got := find(t, new(story).daily(3, ran("pytest"), ran("ruff check .")).analyze(t, piecemeal), "approval").Allow; !slices.Equal(got, []string{"Bash(pytest *)"}) {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,15 +20,13 @@ const maxAllowed = 8
 type approvals struct{}
 
 func (approvals) Detect(h *History) []finding.Finding {
-	byPrefix := groups[string]{}
+	piecemeal, byPrefix := h.allowedPiecemeal(), groups[string]{}
 	for _, a := range h.commands {
-		if !a.approved || shell.Worst(a.steps) != shell.Harmless {
+		if len(piecemeal) == 0 && !a.approved && !a.escalated {
 			continue
 		}
-		for i := range a.steps {
-			step := &a.steps[i]
-			// Only a prefix that holds the task is safe whatever follows it.
-			if prefix := invocation(step); (step.Role.IsCheck() || step.Program == "gh") && strings.HasPrefix(strings.Join(step.Words, " "), prefix) && namesItsJob(prefix) {
+		for _, prefix := range safePrefixes(a.steps) {
+			if a.approved || a.escalated || a.source == event.Claude && piecemeal[prefix] >= minSessions {
 				byPrefix.add(prefix, a)
 			}
 		}
@@ -53,8 +52,50 @@ func (approvals) Detect(h *History) []finding.Finding {
 	}
 	all := union(calls...)
 	f.Action = "If you trust them, add to the agent's allow list: " + list(codes(f.Allow)) + "."
-	f.Why = fmt.Sprintf("The agent stopped and waited for you %s.", markdown.Count(len(all), "time"))
+	if slices.ContainsFunc(all, func(a *act) bool { return a.source == event.Codex }) {
+		f.Action += " Codex runs what a rule allows outside its sandbox."
+	}
+	f.Why = fmt.Sprintf("They were run in %s, and no rule allows them as a whole.", markdown.Count(all.sessions(), "session"))
 	return h.mined(f, all, perSitting)
+}
+
+// safePrefixes returns how the checks of a harmless line begin. Only a prefix
+// that holds the task is safe whatever follows it.
+func safePrefixes(steps []shell.Step) []string {
+	if shell.Worst(steps) != shell.Harmless {
+		return nil
+	}
+	var prefixes []string
+	for i := range steps {
+		step := &steps[i]
+		prefix := invocation(step)
+		reads := step.Program == "gh" && step.Name != "gh api" // which a flag turns into a write
+		if (step.Role.IsCheck() || reads) && strings.HasPrefix(strings.Join(step.Words, " "), prefix) && namesItsJob(prefix) {
+			prefixes = append(prefixes, strings.Join(append(slices.Clone(step.Env), prefix), " "))
+		}
+	}
+	return prefixes
+}
+
+// allowedPiecemeal counts, by prefix, the single command lines in Claude Code's
+// allow lists. Each is an approval that the next line needed again, and for most
+// versions they are the only record of one.
+func (h *History) allowedPiecemeal() map[string]int {
+	counts := map[string]int{}
+	for _, g := range h.Guides {
+		var settings struct{ Permissions struct{ Allow []string } }
+		if !g.isPermissions() || json.Unmarshal([]byte(g.Text), &settings) != nil {
+			continue
+		}
+		for _, rule := range settings.Permissions.Allow {
+			if line, ok := strings.CutPrefix(rule, "Bash("); ok {
+				for _, prefix := range safePrefixes(shell.Parse(strings.TrimSuffix(strings.TrimSuffix(line, ")"), ":*"))) {
+					counts[prefix]++
+				}
+			}
+		}
+	}
+	return counts
 }
 
 // namesItsJob rules out a bare task runner, to which any task can be appended.
@@ -65,7 +106,8 @@ func namesItsJob(prefix string) bool {
 
 func (g Guide) allows(prefix string) bool {
 	for ; g.isPermissions() && prefix != ""; prefix = prefix[:max(strings.LastIndexByte(prefix, ' '), 0)] {
-		if strings.Contains(g.Text, "Bash("+prefix+":*)") || strings.Contains(g.Text, "Bash("+prefix+" *)") {
+		if strings.Contains(g.Text, "Bash("+prefix+":*)") || strings.Contains(g.Text, "Bash("+prefix+" *)") ||
+			strings.Contains(g.Text, codexPattern(prefix)) {
 			return true
 		}
 	}
@@ -75,14 +117,23 @@ func (g Guide) allows(prefix string) bool {
 func allowEntry(agent event.Source, prefix string) string {
 	switch agent {
 	case event.Codex:
-		words := strings.Fields(prefix)
-		for i, word := range words {
-			words[i] = strconv.Quote(word)
-		}
-		return `prefix_rule(pattern=[` + strings.Join(words, ", ") + `], decision="allow")`
+		return `prefix_rule(pattern=` + codexPattern(prefix) + `, decision="allow")`
 	case event.Gemini:
 		return "run_shell_command(" + prefix + ")"
 	default:
 		return "Bash(" + prefix + " *)"
 	}
+}
+
+// codexPattern writes a prefix as the words that Codex matches. It sees a
+// variable only as an argument of env.
+func codexPattern(prefix string) string {
+	words := strings.Fields(prefix)
+	if strings.Contains(words[0], "=") {
+		words = slices.Insert(words, 0, "env")
+	}
+	for i, word := range words {
+		words[i] = strconv.Quote(word)
+	}
+	return "[" + strings.Join(words, ", ") + "]"
 }

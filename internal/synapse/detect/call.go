@@ -30,7 +30,7 @@ var (
 	// displayFlags change what a command prints, not what it does.
 	displayFlags = sync.OnceValue(func() map[string]bool {
 		return set("-v -vv -vvv -q -qq -x -s --verbose --quiet --silent --tb --no-header --color --no-color --reporter " +
-			"--pretty -count --nocapture --no-pager --oneline --bail -- RUST_BACKTRACE NO_COLOR FORCE_COLOR")
+			"--pretty -count --nocapture --no-pager --oneline --bail -- RUST_BACKTRACE RUST_LOG DEBUG VERBOSE PYTHONUNBUFFERED NO_COLOR FORCE_COLOR")
 	})
 )
 

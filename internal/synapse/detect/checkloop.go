@@ -185,7 +185,6 @@ func (h *History) describeLoop(members, others []*usage, main bool) []finding.Fi
 		step := usual.render()
 		step.Times, step.Failed = len(u.runs), len(u.runs.where((*act).failed))
 		f.Steps = append(f.Steps, step)
-		commands = append(commands, markdown.Code(step.Line()))
 		mentions = append(mentions, spellings(u.call[usual.runs[0]].Step))
 		if !slices.Contains(roles, string(u.role)) {
 			roles = append(roles, string(u.role))
@@ -195,6 +194,10 @@ func (h *History) describeLoop(members, others []*usage, main bool) []finding.Fi
 		}
 	}
 	f.Variants = variants(members, others, f.Steps)
+	separateVariables(f.Steps)
+	for _, step := range f.Steps {
+		commands = append(commands, markdown.Code(step.Line()))
+	}
 	runs := runsOf(members)
 	f.Failures = runs.where((*act).failed).evidence()
 	f.Pitfalls = h.pitfallsOf(runsOf(slices.Concat(members, others)))
@@ -219,6 +222,26 @@ func (h *History) describeLoop(members, others []*usage, main bool) []finding.Fi
 	return h.mined(f, runs, perSitting)
 }
 
+// separateVariables gives each step variables of its own: the package that is
+// compiled need not be the one that holds the tests.
+func separateVariables(steps []finding.Step) {
+	uses := map[string]int{}
+	for _, step := range steps {
+		for _, v := range step.Variables {
+			uses[v.Name]++
+		}
+	}
+	for i := range steps {
+		step := &steps[i]
+		for j, v := range step.Variables {
+			if uses[v.Name] > 1 {
+				name := markdown.Slug(strings.TrimSpace(step.Dir + " " + string(step.Role) + " " + v.Name))
+				step.Command, step.Variables[j].Name = strings.ReplaceAll(step.Command, "<"+v.Name+">", "<"+name+">"), name
+			}
+		}
+	}
+}
+
 // variants are the recurring other forms of a loop's commands, and the checks
 // that are run beside it.
 func variants(members, others []*usage, steps []finding.Step) []finding.Step {
@@ -238,7 +261,7 @@ func variants(members, others []*usage, steps []finding.Step) []finding.Step {
 	for _, f := range head(forms, 3*maxVariants) {
 		step := f.render()
 		standIn := slices.ContainsFunc(members, func(m *usage) bool {
-			return m.role == f.role && m.dir == f.dir && (m == f.usage || m.program() != f.program())
+			return m.role == f.role && m.dir == f.dir && (m == f.usage || m.program() != f.program() && !catchesMore(f.usage, m))
 		}) && (f.role != shell.Test || !f.narrow() && len(step.Variables) > 0)
 		listed := slices.ContainsFunc(slices.Concat(steps, found), func(s finding.Step) bool { return s.Line() == step.Line() })
 		if !standIn && !listed && taken[f.usage] < 2 {
@@ -247,6 +270,13 @@ func variants(members, others []*usage, steps []finding.Step) []finding.Step {
 		}
 	}
 	return head(found, maxVariants)
+}
+
+// catchesMore reports whether another linter keeps finding faults, in more
+// sessions than the loop's own.
+func catchesMore(other, member *usage) bool {
+	caught := other.runs.where((*act).failed)
+	return other.role == shell.Lint && caught.recurs() && caught.sessions() > member.runs.where((*act).failed).sessions()
 }
 
 // pitfallsOf returns the known troubles and lint rules that these runs meet.

@@ -41,7 +41,9 @@ func (g Guide) isAbout(topics []string) bool {
 	return len(g.Text) < shortSkill || slices.ContainsFunc(topics, func(topic string) bool { return strings.Contains(g.Skill, topic) })
 }
 
-func (g Guide) isPermissions() bool { return strings.HasSuffix(g.Path, ".json") }
+func (g Guide) isPermissions() bool {
+	return strings.HasSuffix(g.Path, ".json") || strings.HasSuffix(g.Path, ".rules")
+}
 
 // mentions reports whether the text holds term as a whole: "npm test" is in
 // neither "pnpm test" nor "npm test:e2e".

@@ -2,6 +2,7 @@ package detect
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -32,13 +33,11 @@ func (taskDomains) Detect(h *History) []finding.Finding {
 	var found []finding.Finding
 	for _, domain := range tasks.AllDomains() {
 		f := finding.Finding{Key: domainKey(domain.Name), Kind: finding.Tasks, Form: finding.Skill, Name: domain.Skill, Domain: domain.Name}
-		var sources []string
+		inFile := map[string]int{}
 		for _, task := range h.Tasks {
 			if slices.Contains(task.Domains, domain.Name) && !isDatedPlan(task.File) {
 				f.Tasks = append(f.Tasks, finding.Task{File: task.File, Line: task.Line, Text: task.Text})
-				if !slices.Contains(sources, task.File) {
-					sources = append(sources, task.File)
-				}
+				inFile[task.File]++
 			}
 		}
 		if domain.Skill == "" || len(f.Tasks) < minTasks {
@@ -54,12 +53,24 @@ func (taskDomains) Detect(h *History) []finding.Finding {
 		f.Priority, f.Evidence.Times = finding.ByTasks(len(f.Tasks)), len(f.Tasks)
 		f.Title = fmt.Sprintf("%d open %s tasks", len(f.Tasks), field)
 		f.When = "working on one of this project's open " + field + " tasks"
-		f.Action = "Take these tasks of " + list(codes(head(sources, 3))) + " together, and keep what they have in common in a skill."
+		f.Action = whereToStart(f, inFile)
 		f.Why = fmt.Sprintf("Detected %s related to %s", markdown.Count(len(f.Tasks), "task"), domain.Name)
 		found = append(found, f)
 	}
 	slices.SortStableFunc(found, func(a, b finding.Finding) int { return len(b.Tasks) - len(a.Tasks) })
 	return found
+}
+
+// whereToStart says what is known of a domain's tasks: where they stand, and what they concern.
+func whereToStart(f finding.Finding, inFile map[string]int) string {
+	most := slices.MaxFunc(slices.Sorted(maps.Keys(inFile)), func(a, b string) int { return inFile[a] - inFile[b] })
+	action := fmt.Sprintf("Start with %s, which holds %d of them; %s lists all.", markdown.Code(most), inFile[most], markdown.Code("brainsyncd tasks --domain "+f.Domain))
+	if len(f.Paths) > 0 {
+		action += " They name " + list(codes(head(f.Paths, 3))) + "."
+	} else if len(f.Steps) == 0 {
+		action += " They name no file or command of the project, so a skill would only repeat them."
+	}
+	return action
 }
 
 // isDatedPlan recognises the plan for one piece of work, such as

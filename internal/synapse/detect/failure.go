@@ -55,7 +55,7 @@ func (h *History) Fixes() []finding.Fix {
 	for _, t := range h.troubles {
 		if len(t.fixed) > 0 {
 			e := t.calls.evidence()
-			fixes = append(fixes, finding.Fix{Signature: t.Text, Advice: t.fix.general, Times: len(t.fixed), Sessions: e.Sessions, Days: e.Days})
+			fixes = append(fixes, finding.Fix{Signature: t.Text, Advice: general(t.fix.advice, t.Text), Times: len(t.fixed), Sessions: e.Sessions, Days: e.Days})
 		}
 	}
 	return head(fixes, maxFixes)
@@ -65,7 +65,7 @@ func (h *History) Fixes() []finding.Fix {
 func (h *History) LocalAdvice() map[string]string {
 	advice := map[string]string{}
 	for _, t := range h.troubles {
-		if t.fix.advice != t.fix.general && len(advice) < maxFixes {
+		if t.fix.advice != general(t.fix.advice, t.Text) && len(advice) < maxFixes {
 			advice[t.Text] = redact.Homes(t.fix.advice, h.Home)
 		}
 	}
@@ -84,6 +84,9 @@ type trouble struct {
 func (t *trouble) advice() string {
 	if len(t.fixed) > 0 {
 		return t.fix.advice
+	}
+	if program, missing := strings.CutPrefix(t.Text, "command not found: "); missing {
+		return "The agent's shell has no " + markdown.Code(program) + ", so do without it."
 	}
 	return t.Cause.Advice()
 }
@@ -132,7 +135,7 @@ func findTroubles(commands group) []*trouble {
 	claimed := map[*act]bool{}
 	for _, text := range byText.ranked() {
 		t := &trouble{Signature: signatures[text], calls: *byText[text]}
-		if t.findFix(); len(t.fixed) == 0 && (t.Cause == signature.Unexplained || 2*len(t.calls.where(curedByEdit)) > len(t.calls)) {
+		if t.findFix(); len(t.fixed) == 0 && (t.Cause == signature.Unexplained || t.installedSince(commands) || 2*len(t.calls.where(curedByEdit)) > len(t.calls)) {
 			continue
 		}
 		fresh := t.calls.where(func(a *act) bool { return !claimed[a] })
@@ -146,6 +149,15 @@ func findTroubles(commands group) []*trouble {
 	return troubles
 }
 
+// installedSince reports whether a missing program has run since it was last missed.
+func (t *trouble) installedSince(commands group) bool {
+	program, missing := strings.CutPrefix(t.Text, "command not found: ")
+	last := t.calls[len(t.calls)-1].time
+	return missing && slices.ContainsFunc(commands, func(a *act) bool {
+		return a.time.After(last) && a.passed() && slices.ContainsFunc(a.steps, func(s shell.Step) bool { return len(s.Words) > 0 && s.Words[0] == program })
+	})
+}
+
 // blames reports whether a line tells of the call's own failure. What a mere
 // look prints is the text of some file, unless the shell or the tool itself balked.
 func blames(s signature.Signature, a *act) bool {
@@ -154,7 +166,7 @@ func blames(s signature.Signature, a *act) bool {
 }
 
 // findFix keeps the change that most often cured the calls. One success is
-// enough only where the cause is known and the failure has not outlived it.
+// enough only where the failure points to the change, and has not outlived it.
 func (t *trouble) findFix() {
 	if t.Cause == signature.Unexplained && len(t.calls) < 2 {
 		return
@@ -162,7 +174,7 @@ func (t *trouble) findFix() {
 	cured, fixes := groups[string]{}, map[string]fix{}
 	for _, a := range t.calls {
 		if f, ok := fixFor(a, t.Signature); ok {
-			key := cmp.Or(f.term, f.general) // so that two values of a variable are one fix
+			key := cmp.Or(f.term, f.advice) // so that two values of a variable are one fix
 			cured.add(key, a)
 			if _, known := fixes[key]; !known {
 				fixes[key] = f
@@ -174,7 +186,7 @@ func (t *trouble) findFix() {
 	}
 	best := cured.ranked()[0]
 	worked, sessions := cured[best].sessions(), t.calls.sessions()
-	if t.Cause != signature.Unexplained && (worked > 1 || sessions <= 4) || worked > 1 && 3*worked >= sessions {
+	if fixes[best].evident && (worked > 1 || sessions <= 4) || worked > 1 && 3*worked >= sessions {
 		t.fix, t.fixed = fixes[best], *cured[best]
 	}
 }

@@ -22,12 +22,10 @@ const (
 
 // fix is the difference between a command that failed and its retry that passed.
 type fix struct {
-	advice  string // for this project
-	general string // without its names, paths and values
+	advice  string
 	term    string // what instructions that know the fix would mention
+	evident bool   // the failure itself points to this change, so one success shows it
 }
-
-func sameEverywhere(advice, term string) fix { return fix{advice, advice, term} }
 
 // fixFor looks for the retry of a failed call. An edit in between may have been
 // the cure, so the search ends there.
@@ -42,6 +40,16 @@ func fixFor(failure *act, s signature.Signature) (fix, bool) {
 		}
 		for i := range a.steps {
 			after := &a.steps[i]
+			if s.Cause == signature.Unformatted {
+				if reformats(after) {
+					command := newCall(after).template(nil).Line()
+					return fix{"Run " + markdown.Code(command) + " before checking or committing.", invocation(after), true}, true
+				}
+				continue
+			}
+			if slices.Contains(after.Args, "--help") || slices.Contains(after.Args, "-h") {
+				continue // reading up on a command is not yet doing the job
+			}
 			before := retried(failure, after, s)
 			if before == nil {
 				if after.Risk == shell.Harmful {
@@ -55,15 +63,21 @@ func fixFor(failure *act, s signature.Signature) (fix, bool) {
 			if after.Risk == shell.Harmful || before.Risk == shell.Harmful {
 				return fix{}, false
 			}
-			if f := difference(before, after, preparation, s.Cause); f.advice != "" {
-				return f, !bypasses().MatchString(f.advice)
+			if a.escalated && !failure.escalated { // which outweighs whatever else was changed
+				return fix{"It passes only outside the sandbox: ask for approval at the first try.", "", s.Cause == signature.Denied || s.Cause == signature.NoNetwork}, true
 			}
-			if a.escalated && !failure.escalated {
-				return sameEverywhere("It passes only outside the sandbox: ask for approval at the first try.", ""), true
+			if f := difference(before, after, preparation, s); f.advice != "" {
+				return f, !bypasses().MatchString(f.advice)
 			}
 		}
 	}
 	return fix{}, false
+}
+
+// reformats tells a formatter's run from its check.
+func reformats(step *shell.Step) bool {
+	return step.Role == shell.Format && step.Risk != shell.Harmful && !outside(step.Dir) && !strings.Contains(step.Text(), "check") &&
+		!slices.ContainsFunc(step.Args, func(arg string) bool { return arg == "-l" || arg == "--diff" || outside(arg) })
 }
 
 // curedByEdit reports whether the same command passed once files had been
@@ -106,53 +120,72 @@ func retried(failure *act, after *shell.Step, s signature.Signature) *shell.Step
 	return nil
 }
 
-func difference(before, after, preparation *shell.Step, cause signature.Cause) fix {
-	if cause == signature.UnquotedGlob {
-		return sameEverywhere(cause.Advice(), "")
+func difference(before, after, preparation *shell.Step, s signature.Signature) fix {
+	if s.Cause == signature.UnquotedGlob {
+		return fix{s.Cause.Advice(), "", true}
 	}
-	if env := without(after.Env, before.Env); len(env) > 0 {
-		return variableFix(env)
-	}
-	was, is := strings.Join(before.Launcher(), " "), strings.Join(after.Launcher(), " ")
+	var (
+		missing        = s.Cause == signature.MissingTool || s.Cause == signature.MissingModule
+		misused        = s.Cause == signature.WrongUsage || s.Cause == signature.NotGNU
+		was, is        = strings.Join(before.Launcher(), " "), strings.Join(after.Launcher(), " ")
+		added, dropped = without(flagsOf(after), flagsOf(before)), without(flagsOf(before), flagsOf(after))
+		sameOperands   = slices.Equal(operandsOf(before), operandsOf(after))
+	)
+	env := slices.DeleteFunc(without(after.Env, before.Env), func(assignment string) bool { return displayFlags()[variableOf(assignment)] })
 	switch {
+	case len(env) > 0 && !misused && s.Cause != signature.MissingTask:
+		if before.Name != after.Name || len(added) > 0 || !sameOperands {
+			return fix{} // another job, not another way
+		}
+		slices.Sort(env)
+		evident := slices.ContainsFunc(env, func(assignment string) bool { // it is asked for, or names another place
+			return strings.Contains(s.Text, variableOf(assignment)) || strings.Contains(assignment, "/") && (missing || s.Cause == signature.Denied)
+		})
+		return fix{"Set " + list(codes(env)) + ".", variableOf(env[0]) + "=", evident}
 	case before.Name != after.Name && !slices.Equal(before.Args, after.Args):
-		return commandFix(invocation(before), invocation(after))
+		return commandFix(invocation(before), invocation(after), false)
 	case strings.HasSuffix(was, " "+is):
-		wrapper := strings.TrimSuffix(was, " "+is)
-		return sameEverywhere("Run "+markdown.Code(generalCommand(is))+" directly, without "+markdown.Code(generalCommand(wrapper))+".", "")
+		return fix{"Run " + markdown.Code(is) + " directly, without " + markdown.Code(strings.TrimSuffix(was, " "+is)) + ".", "", missing}
 	case was != is:
-		return commandFix(was, is)
-	case before.Dir != after.Dir && !outside(after.Dir) && !outside(before.Dir):
+		return commandFix(was, is, missing)
+	case before.Dir != after.Dir && !outside(after.Dir) && !outside(before.Dir) && !misused:
 		place := "the project's root"
 		if after.Dir != "" {
-			place = markdown.Code(after.Dir)
+			place = markdown.Code("./" + after.Dir)
 		}
-		return fix{
-			"Run it from " + place + ". The shell stays where the last `cd` left it.",
-			"Run it from another folder: the shell stays where the last `cd` left it.", "",
-		}
-	case preparation != nil && !outside(preparation.Name):
-		name := invocation(preparation)
-		return fix{"Run " + markdown.Code(markdown.Clip(preparation.Text(), 80)) + " first.", "Run " + markdown.Code(generalCommand(name)) + " first.", ""}
-	}
-	added, dropped := without(flagsOf(after), flagsOf(before)), without(flagsOf(before), flagsOf(after))
-	switch {
-	case !slices.Equal(operandsOf(before), operandsOf(after)) && cause != signature.WrongUsage: // another job, not another way
-	case len(added) > 0 && len(dropped) > 0 && cause == signature.WrongUsage:
-		return sameEverywhere("Pass "+list(codes(added))+" in place of "+list(codes(dropped))+".", added[0])
-	case len(added) > 0:
-		return sameEverywhere("Pass "+list(codes(added))+".", added[0])
-	case len(dropped) > 0 && (cause == signature.WrongUsage || cause == signature.NotGNU):
-		return sameEverywhere("Leave out "+list(codes(dropped))+".", "")
+		return fix{"Run it from " + place + ". The shell stays where the last `cd` left it.", "", missing || s.Cause == signature.WrongFolder}
+	case preparation != nil && !outside(preparation.Name) && !misused:
+		return fix{"Run " + markdown.Code(markdown.Clip(preparation.Text(), 80)) + " first.", "", missing && preparation.Role == shell.Install}
+	case misused:
+		return usageFix(added, dropped, s)
+	case len(added) > 0 && sameOperands:
+		return fix{"Pass " + list(codes(added)) + ".", added[0], false}
 	}
 	return fix{}
 }
 
-func commandFix(was, is string) fix {
-	advice := func(was, is string) string {
-		return "Use " + markdown.Code(is) + " in place of " + markdown.Code(was) + "."
+// usageFix speaks only of the flag that the tool refused. Another counts as its
+// replacement if nothing else changed.
+func usageFix(added, dropped []string, s signature.Signature) fix {
+	i := slices.IndexFunc(dropped, func(flag string) bool {
+		return Guide{Text: s.Text}.mentions(flag) || strings.HasSuffix(s.Text, " -"+strings.Replace(flag, "-", "- ", 1))
+	})
+	switch {
+	case i < 0:
+		return fix{}
+	case len(added) == 1 && len(dropped) == 1:
+		return fix{"Pass " + markdown.Code(added[0]) + " in place of " + markdown.Code(dropped[0]) + ".", added[0], true}
 	}
-	return fix{advice(was, is), advice(generalCommand(was), generalCommand(is)), is}
+	return fix{"Leave out " + markdown.Code(dropped[i]) + ".", "", true}
+}
+
+func commandFix(was, is string, evident bool) fix {
+	return fix{"Use " + markdown.Code(is) + " in place of " + markdown.Code(was) + ".", is, evident}
+}
+
+func variableOf(assignment string) string {
+	name, _, _ := strings.Cut(assignment, "=")
+	return name
 }
 
 // invocation is a step's launcher and task, without its other arguments.
@@ -166,47 +199,12 @@ func invocation(step *shell.Step) string {
 	return strings.Join(words, " ")
 }
 
-// generalCommand hides the folders in a command, but for those that every
-// project of its kind has.
-func generalCommand(command string) string {
-	words := strings.Fields(command)
-	for i, word := range words {
-		dir, name := path.Split(strings.TrimPrefix(word, "./"))
-		switch {
-		case slices.Contains([]string{"", ".venv/bin/", "venv/bin/", "node_modules/.bin/", "vendor/bin/", "bin/"}, dir) && path.Ext(name) == "":
-		case strings.HasSuffix(dir, "bin/"):
-			words[i] = "<path>/" + name
-		default:
-			words[i] = "<path>"
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-func variableFix(env []string) fix {
-	slices.Sort(env)
-	var local, general []string
-	for _, assignment := range env {
-		name, value, _ := strings.Cut(assignment, "=")
-		switch value = strings.Trim(value, `"'`); {
-		case slices.Contains([]string{"0", "1", "true", "false", "on", "off", "test", "development", "info", "."}, value):
-		case strings.Contains(value, "/") && !strings.Contains(value, "://"):
-			value = "<path>"
-		default:
-			value = "<value>"
-		}
-		local, general = append(local, markdown.Clip(assignment, 60)), append(general, name+"="+value)
-	}
-	name, _, _ := strings.Cut(env[0], "=")
-	return fix{"Set " + list(codes(local)) + ".", "Set " + list(codes(general)) + ".", name + "="}
-}
-
 // flagsOf lists the flags that change what a step does, without their values.
 func flagsOf(step *shell.Step) []string {
 	var flags []string
 	for _, arg := range step.Args {
 		name, _, _ := strings.Cut(arg, "=")
-		if strings.HasPrefix(name, "-") && len(name) < 40 && !strings.ContainsAny(name, " /") && !displayFlags()[name] && !selectors()[name] {
+		if strings.HasPrefix(name, "-") && strings.Trim(name, "-0123456789") != "" && len(name) < 40 && !strings.ContainsAny(name, " /") && !displayFlags()[name] && !selectors()[name] {
 			flags = append(flags, name)
 		}
 	}

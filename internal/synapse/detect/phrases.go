@@ -3,12 +3,15 @@ package detect
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/shell"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 )
 
@@ -16,7 +19,7 @@ const (
 	maxPhrases      = 4
 	maxClauses      = 4000 // the newest distinct ones are compared
 	maxNeighbours   = 200  // clauses looked at for each word
-	maxPhraseLength = 80
+	maxPhraseLength = 100
 	maxClauseWords  = 9
 	shortPrompt     = 300 // bytes
 )
@@ -98,7 +101,7 @@ func clausesOf(prompts group) []*clause {
 				continue
 			}
 			c := clauseOf(s)
-			if len(c.stems) < 2 || !c.directive && (!whole || strings.Contains(s.lower, "again")) {
+			if len(c.stems) < 2 || !c.directive && (!whole || smallTalk().MatchString(s.lower)) {
 				continue
 			}
 			key := strconv.FormatBool(c.directive) + strings.Join(c.stems, " ")
@@ -113,6 +116,19 @@ func clausesOf(prompts group) []*clause {
 		}
 	}
 	return clauses
+}
+
+// smallTalk matches what makes sense only in its conversation, so that no saved
+// command could stand for it.
+var smallTalk = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:what|why|which|who)\b|\b(?:again|them|those)\b`)
+})
+
+func isCopula(w word) bool { return slices.Contains([]string{"is", "are", "was", "were"}, w.stem) }
+
+// opensClause reports whether the word at i has no subject, or the speakers for one.
+func opensClause(text string, all []word, i int) bool {
+	return i == 0 || fillers()[all[i-1].stem] || strings.TrimSpace(text[all[i-1].end:all[i].start]) != ""
 }
 
 // mayInstruct spares the splitting of most sentences of a long prompt.
@@ -130,13 +146,18 @@ func clauseOf(s sentence) *clause {
 		isCue := cues()[w.stem] || w.stem == "sure" && i > 0 && all[i-1].stem == "make"
 		switch w.stem {
 		case "not", "no": // a report, as in "is not working", unless it contrasts or commands
-			isCue = i > 0 && (strings.HasSuffix(s.text[:w.start], ", ") || slices.Contains([]string{"do", "should", "must"}, all[i-1].stem)) ||
+			isCue = i > 0 && (strings.HasSuffix(s.text[:w.start], ", ") && !slices.ContainsFunc(all[:i], isCopula) ||
+				all[i-1].stem == "should" || all[i-1].stem == "must" || all[i-1].stem == "do" && opensClause(s.text, all, i-1)) ||
 				slices.ContainsFunc(all[max(i-4, 0):i], func(w word) bool { return w.stem == "use" }) ||
 				i+1 < len(all) && (all[i+1].stem == "need" || all[i+1].stem == "reason")
 		case "never", "always": // "it is always slow" reports too
 			isCue = i == 0 || !slices.Contains([]string{"is", "was", "are", "were", "it", "its", "has"}, all[i-1].stem)
 		case "instead", "rather":
-			isCue = i+1 == len(all) || all[i+1].stem == "of" || all[i+1].stem == "than"
+			isCue = (i+1 == len(all) || all[i+1].stem == "of" || all[i+1].stem == "than") &&
+				(!slices.Contains([]string{"the", "this", "that", "it"}, all[0].stem) || strings.Contains(s.lower, "should")) // "it uses a instead of b" reports
+		}
+		if isCue && i > 0 && slices.Contains([]string{"make", "do", "should", "must"}, all[i-1].stem) {
+			w.start = all[i-1].start
 		}
 		switch {
 		case isCue && !strings.HasSuffix(s.text, "?"):
@@ -233,6 +254,7 @@ func (h *History) describePhrase(members []*clause, prompts group) []finding.Fin
 	} else {
 		f.Form, f.Title = finding.Recommendation, "You keep asking “"+phrase+"”"
 		f.Action = "Save the request as a command or skill that says what you expect of it."
+		f.Steps = h.answers(prompts, 2, func(s *shell.Step) bool { return s.Role.IsCheck() || distinctive(s) })
 		f.Why = "It is typed out again in " + markdown.Count(prompts.sessions(), "session") + "."
 	}
 	f.CoveredBy = h.coveredBy(func(g Guide) bool { return (g.Skill == "") == instruction && g.hasLineWith(core) })

@@ -30,6 +30,7 @@ func ownWords(prompt string) string {
 		name, _, _ := strings.Cut(tag, " ")
 		_, prompt, _ = strings.Cut(prompt, "</"+name+">")
 	}
+	prompt = beforeQuotation(prompt)
 	var own strings.Builder
 	fenced := false
 	for line := range strings.Lines(prompt[:min(len(prompt), maxPrompt)]) {
@@ -43,6 +44,19 @@ func ownWords(prompt string) string {
 		}
 	}
 	return own.String()
+}
+
+// beforeQuotation cuts a prompt where a long passage in quotes begins.
+func beforeQuotation(prompt string) string {
+	const longest = 120 // bytes of a name or a message that a sentence may quote
+	at := 0
+	for i, part := range strings.SplitN(prompt, `"`, 20) {
+		if i%2 == 1 && len(part) > longest {
+			return prompt[:at-1]
+		}
+		at += len(part) + 1
+	}
+	return prompt
 }
 
 // plain evens out apostrophes, and keeps a folder or task from reading as the word "test".
@@ -85,7 +99,8 @@ func (s sentence) isProse() bool {
 			other++
 		}
 	}
-	return other <= 2+len(s.text)/10 && !strings.Contains(s.lower, "error:") && !strings.HasPrefix(s.text, "[") && !strings.Contains(s.text, `@"`)
+	return other <= 2+len(s.text)/10 && !strings.Contains(s.lower, "error:") && strings.IndexAny(s.text, "[$%❯➜│") != 0 &&
+		!strings.Contains(s.text, `@"`) && !strings.Contains(s.text, "://")
 }
 
 // word is a word of a sentence and its place there.

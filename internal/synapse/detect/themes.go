@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
@@ -20,6 +21,7 @@ type theme struct {
 	name, title, when, action string
 	form                      finding.Form
 	domain                    string
+	inFiles                   bool           // it is served by editing the same files each time
 	topics                    []string       // a sentence that asks holds one of these; spares the pattern
 	asks                      *regexp.Regexp // matches a sentence in lower case
 	documented                *regexp.Regexp // matches a line of instructions, or a skill's name
@@ -78,16 +80,23 @@ func (themes) Detect(h *History) []finding.Finding {
 		if sessions < themeSessions && themeShare*sessions < all {
 			continue
 		}
-		found = append(found, h.mined(finding.Finding{
+		f := finding.Finding{
 			Key: "request:" + t.name, Kind: finding.Request, Name: t.name, Title: t.title, Form: t.form, Domain: t.domain,
-			When: t.when, Action: t.action + t.namedCheck(h, prompts), Steps: t.steps(h, prompts), CoveredBy: h.coveredBy(t.documentedIn),
+			When: t.when, Action: t.action + t.namedCheck(h, prompts), CoveredBy: h.coveredBy(t.documentedIn),
 			Why: "You asked for this in " + markdown.Count(sessions, "session") + ", in varying words.",
-		}, prompts, perSitting)...)
-	}
-	for i, f := range found {
-		if f.Form == finding.Skill && len(f.Steps) == 0 { // it would hold nothing of this project
-			found[i].Form = finding.Recommendation
 		}
+		if t.inFiles {
+			f.Action += h.usualFiles(prompts)
+		}
+		if t.form == finding.Skill {
+			f.Steps = h.answers(prompts, themeShare, t.serves)
+			if usual := usualRequest(i, prompts); usual != "" {
+				f.Action += " The usual request is: " + usual + "."
+			} else if len(f.Steps) == 0 { // it would hold nothing of this project
+				f.Form = finding.Recommendation
+			}
+		}
+		found = append(found, h.mined(f, prompts, perSitting)...)
 	}
 	return found
 }
@@ -126,24 +135,63 @@ func (t *theme) namedCheck(h *History, prompts group) string {
 	return ""
 }
 
-// steps returns the commands with which the agent usually answers the prompts.
-func (t *theme) steps(h *History, prompts group) []finding.Step {
-	if len(t.commands) == 0 {
-		return nil
+// usualRequest quotes what the person usually says, if that tells more than the theme does.
+func usualRequest(theme int, prompts group) string {
+	const ownWords = 3 // beyond those that any such request has
+	byStems, texts := groups[string]{}, map[string]string{}
+	for _, a := range slices.Backward(prompts) { // the oldest wording stays put
+		for _, s := range a.sentences {
+			if slices.Contains(s.themes, theme) && s.isProse() {
+				if c := clauseOf(s); len(c.stems) > ownWords {
+					key := strings.Join(c.stems, " ")
+					byStems.add(key, a)
+					texts[key] = s.text
+				}
+			}
+		}
 	}
+	if keys := byStems.recurring(); len(keys) > 0 {
+		return markdown.Clip(strings.TrimRight(texts[keys[0]], ".!?"), maxPhraseLength)
+	}
+	return ""
+}
+
+// usualFiles names the files that the agent edits in answer to many of the prompts.
+func (h *History) usualFiles(prompts group) string {
+	turns, byFile := prompts.turns(), groups[string]{}
+	for _, a := range h.acts {
+		if a.kind == event.Edit && turns[a.turn] && slices.Contains(h.Files, a.text) {
+			byFile.add(a.text, a)
+		}
+	}
+	files := slices.DeleteFunc(byFile.recurring(), func(file string) bool { return 3*byFile[file].sessions() < prompts.sessions() })
+	if len(files) == 0 {
+		return ""
+	}
+	return " That has often meant " + list(codes(head(files, 3))) + "."
+}
+
+// serves reports whether a step is one of the theme's commands. A look at the
+// working tree or the last few commits needs no telling.
+func (t *theme) serves(s *shell.Step) bool {
+	return slices.ContainsFunc(t.commands, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) }) && !slices.Contains(s.Args, "--repo") &&
+		(s.Program != "git" || slices.ContainsFunc(s.Args[1:], func(arg string) bool { return strings.Contains(arg, "..") || arg == "main" || arg == "master" }))
+}
+
+// answers returns the wanted commands that the agent runs in answer to the
+// prompts, in at least one in so many of their sessions.
+func (h *History) answers(prompts group, share int, want func(*shell.Step) bool) []finding.Step {
 	turns := prompts.turns()
 	answers := h.commands.where(func(a *act) bool { return turns[a.turn] })
 	var steps []finding.Step
 	for _, u := range usages(answers, func(s *shell.Step) bool {
-		return s.Risk != shell.Harmful && len(s.Text()) < 120 && !slices.Contains(s.Args, "--repo") &&
-			slices.ContainsFunc(t.commands, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) })
+		return s.Risk != shell.Harmful && len(s.Text()) < 120 && want(s)
 	}) {
 		for _, f := range head(u.forms(), 2) {
 			if len(steps) > 0 && u.name == "gh pr view" && strings.HasPrefix(steps[len(steps)-1].Command, u.name) {
 				continue // its forms show the same pull request
 			}
-			// A command without arguments, such as `git diff`, needs no telling.
-			if f.runs.recurs() && len(u.call[f.runs[0]].Args) >= len(strings.Fields(u.name)) {
+			if f.runs.recurs() && share*u.runs.sessions() >= prompts.sessions() {
 				step := f.render()
 				step.Command = repository().ReplaceAllString(step.Command, "repos/{owner}/{repo}/")
 				steps = append(steps, step)

@@ -2,6 +2,7 @@ package detect
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
@@ -102,8 +103,12 @@ func (u *usage) usual() form {
 			}
 		}
 		for _, target := range byTarget.recurring() {
-			// One folder among many that were tried is not the whole.
-			if target == "" || target == "." || 5*byTarget[target].sessions() >= u.runs.sessions() {
+			// One folder among many that were tried is not the whole, unless it holds a suite.
+			share := 2
+			if strings.Contains(target, "test") || strings.Contains(target, "spec") {
+				share = 5
+			}
+			if target == "" || target == "." || share*byTarget[target].sessions() > u.runs.sessions() {
 				whole = append(whole, form{u, *byTarget[target]})
 			}
 		}

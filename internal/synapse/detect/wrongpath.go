@@ -102,6 +102,11 @@ func lookedAt(a *act) map[string]string {
 // tree is the paths known to exist; true marks a folder.
 type tree map[string]bool
 
+func (t tree) has(name string) bool {
+	_, exists := t[name]
+	return exists
+}
+
 // knownPaths joins the project's files with those that the trace shows.
 func (h *History) knownPaths(misses groups[string]) tree {
 	known := tree{".": true}
@@ -142,11 +147,11 @@ func isHelperFile(name string) bool {
 // come to exist, or lies where files come and go.
 func (t tree) placeOf(guess string, misses groups[string]) string {
 	top, below, _ := strings.Cut(guess+"/", "/")
-	if _, exists := t[guess]; exists || strings.HasPrefix(below, top+"/") { // the second: a path from the root, tried after a cd
+	if t.has(guess) || strings.HasPrefix(below, top+"/") { // the second: a path from the root, tried after a cd
 		return ""
 	}
 	place := guess
-	for dir := path.Dir(guess); !t[dir]; dir = path.Dir(dir) {
+	for dir := path.Dir(guess); !t.has(dir); dir = path.Dir(dir) {
 		if project.Skipped(path.Base(dir)) {
 			return ""
 		}
@@ -166,6 +171,9 @@ func (t tree) correct(place string, guesses []string) (problem, remedy string, r
 	dir, name := path.Split(place)
 	if name == helperFiles {
 		right = t.matching(func(p string) bool { return path.Dir(p) == path.Clean(dir) && !t[p] && isHelperFile(p) })
+		if len(right) > 1 && strings.HasPrefix(right[1], strings.TrimSuffix(right[0], path.Ext(right[0]))) {
+			right = slices.Delete(right, 1, 2) // the helpers' own test
+		}
 		var names []string
 		for _, guess := range head(guesses, 3) {
 			names = append(names, markdown.Code(path.Base(guess)))
@@ -175,31 +183,53 @@ func (t tree) correct(place string, guesses []string) (problem, remedy string, r
 		}
 		return strings.Join(names, " or ") + " in " + markdown.Code(dir), remedy, head(right, 2)
 	}
-	stem := func(p string) string { return strings.ToLower(strings.TrimSuffix(p, path.Ext(p))) }
+	if home := t.homeOf(place, guesses); home != "" {
+		return markdown.Code(place + "/"), "Those files are in " + markdown.Code(home+"/") + ".", []string{home}
+	}
+	stem := func(p string) string {
+		return strings.TrimSuffix(strings.ToLower(strings.TrimSuffix(p, path.Ext(p))), "s")
+	}
 	for _, similar := range []func(string) bool{
-		func(p string) bool { return stem(p) == stem(place) && stem(path.Base(p)) != "" },
-		func(p string) bool { return path.Base(p) == name },
+		func(p string) bool { return stem(p) == stem(place) && stem(path.Base(p)) != "" }, // another extension, case or number
 		func(p string) bool {
-			return strings.TrimSuffix(stem(p), "s") == strings.TrimSuffix(stem(place), "s") && stem(path.Base(p)) != ""
+			return path.Base(p) == name && (t[p] && nested(p, place) || !t[p] && related(p, place))
 		},
-		func(p string) bool { return stem(path.Base(p)) == stem(name) && stem(name) != "" },
 	} {
 		if right = t.matching(similar); len(right) > 0 && len(right) <= 2 {
 			return markdown.Code(place), "Use " + strings.Join(codes(right), " or ") + ".", right
 		}
 	}
-	// For a folder: where do the files that were sought in it really lie?
+	return "", "", nil
+}
+
+// homeOf returns where the files that were sought in a missing folder really lie.
+func (t tree) homeOf(place string, guesses []string) string {
 	homes := map[string]int{}
 	for _, guess := range guesses {
-		for _, p := range t.matching(func(p string) bool { return guess != place && path.Base(p) == path.Base(guess) }) {
+		for _, p := range t.matching(func(p string) bool { return guess != place && path.Base(p) == path.Base(guess) && related(p, guess) }) {
 			homes[path.Dir(p)]++
 		}
 	}
 	if len(homes) == 0 {
-		return "", "", nil
+		return ""
 	}
 	home := slices.MaxFunc(slices.Sorted(maps.Keys(homes)), func(a, b string) int { return homes[a] - homes[b] })
-	return markdown.Code(place + "/"), "Those files are in " + markdown.Code(home+"/") + ".", []string{home}
+	if homes[home] < 2 && home != path.Dir(place) {
+		return "" // one name is chance
+	}
+	return home
+}
+
+// related reports whether two paths have more in common than their last name.
+func related(a, b string) bool {
+	top, _, _ := strings.Cut(a, "/")
+	return strings.HasPrefix(b, top+"/") || nested(a, b)
+}
+
+// nested reports whether one path is the other with folders left out.
+func nested(a, b string) bool {
+	x, y := strings.Split(a, "/"), strings.Split(b, "/")
+	return len(without(x, y)) == 0 || len(without(y, x)) == 0
 }
 
 func (t tree) matching(match func(string) bool) []string {

@@ -145,7 +145,7 @@ type DayCount struct {
 // so it may travel between projects.
 type Fix struct {
 	Signature string `json:"signature"`
-	Advice    string `json:"advice"`   // one sentence: the command, variable or flag to change
+	Advice    string `json:"advice"`   // the command, variable or flag to change; "" if only its own project may know
 	Times     int    `json:"times"`    // how often it worked
 	Sessions  int    `json:"sessions"` // in which the failure occurred
 	Days      int    `json:"days"`

@@ -199,6 +199,7 @@ func (r Report) entry(p *page, number int, f finding.Finding) {
 		p.field("Pattern", f.Title)
 		p.field("Frequency", r.spread(f.Evidence))
 	}
+	p.field("Source", source(f))
 	p.field("Reason", f.Why)
 	if i := slices.IndexFunc(r.Shared, func(s synapse.Shared) bool { return s.Concerns(f) }); i >= 0 {
 		p.field("Cross-project", fmt.Sprintf("It recurs in %d projects, so the fix belongs in your global instructions.", r.Shared[i].Projects))
@@ -234,6 +235,22 @@ func (r Report) entry(p *page, number int, f finding.Finding) {
 		p.field("Related Tasks", fmt.Sprint(len(f.Tasks)))
 		p.list("**Example Tasks:**", taskLines(f.Tasks), min(examples, 3))
 	}
+}
+
+// source says where the evidence is from, in the original Synapse's words where it has any.
+func source(f finding.Finding) string {
+	const tasks = "PRD/Tasks analysis"
+	seen := "Agent sessions"
+	if f.Kind == finding.Recorded {
+		seen = "Cortex patterns"
+	}
+	switch {
+	case f.Kind == finding.Tasks:
+		return tasks
+	case len(f.Tasks) > 0:
+		return seen + " + " + tasks
+	}
+	return seen
 }
 
 func commands(steps []finding.Step) []string {

@@ -23,6 +23,7 @@ const (
 	ServiceDown
 	PortTaken
 	LoggedOut
+	Unformatted
 )
 
 var causes = [...]struct{ markers, advice string }{
@@ -36,7 +37,7 @@ var causes = [...]struct{ markers, advice string }{
 	},
 	MissingModule: {
 		"no module named|cannot load such file|externally-managed-environment|could not find gem|cannot find package",
-		"Run it inside the project's own environment, with its dependencies installed.",
+		"Check first that the project's dependencies are installed, and that its own environment is in use.",
 	},
 	MissingVariable: {
 		"environment variable|env var|unbound variable",
@@ -70,15 +71,15 @@ var causes = [...]struct{ markers, advice string }{
 	},
 	Denied: {
 		"operation not permitted|permission denied|read-only file system|in sandbox|eacces:|eperm:",
-		"Give the agent's sandbox access to that place, or point the tool at a folder that it may write.",
+		"The agent is denied this access. In a sandbox, ask for approval at the first try.",
 	},
 	NoNetwork: {
 		"could not resolve host|no such host| enotfound |eai_again|network is unreachable|failure in name resolution",
-		"It needs the network: allow that host in the sandbox, or fetch what it needs beforehand.",
+		"The host is out of reach: check that the agent has the network, or fetch what it needs beforehand.",
 	},
 	ServiceDown: {
 		"connection refused|econnrefused|cannot connect to the docker daemon|could not connect to server|is the server running",
-		"Start the service that it needs first.",
+		"Check first that the service it needs is running.",
 	},
 	PortTaken: {
 		"address already in use|eaddrinuse|port is already allocated",
@@ -87,6 +88,10 @@ var causes = [...]struct{ markers, advice string }{
 	LoggedOut: {
 		"auth login|not logged in|bad credentials|token has expired|unable to locate credentials",
 		"Log in before the session starts.",
+	},
+	Unformatted: {
+		"code style issues found|would reformat|would be reformatted|formatter would have printed",
+		"Run the formatter before checking or committing.",
 	},
 }
 

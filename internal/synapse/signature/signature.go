@@ -34,6 +34,10 @@ func Of(line string) (Signature, bool) {
 	if cause == UnquotedGlob {
 		return Signature{"no matches found: <pattern>", cause}, true
 	}
+	if cause == Unformatted { // the rest of the line names or counts files
+		markers := strings.Split(causes[cause].markers, "|")
+		return Signature{markers[slices.IndexFunc(markers, func(m string) bool { return strings.Contains(lower, m) })], cause}, true
+	}
 	if cause == Unexplained && (len(strings.Fields(line)) < 3 || containsAny(lower, ordinary)) {
 		return Signature{}, false
 	}
