@@ -91,6 +91,9 @@ func (j *job) eachFile(root string, changes []git.Change) ([]git.Change, error) 
 			files = append(files, git.Change{Path: file, State: git.Added})
 		}
 	}
+	for i := range files {
+		files[i].Path = redact.String(files[i].Path)
+	}
 	return files, nil
 }
 

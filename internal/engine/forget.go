@@ -97,15 +97,17 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 		j.catchUp()
 	}
 	var earliest time.Time
-	var noteIDs []string
+	sources := map[string]bool{} // the notes, commits and sessions that entries in the vault may stand for
 	matches := selection.Matcher()
 	ids, err := idsOf(e.store.Trace(p.ID), event.Query{Since: selection.Since, Until: selection.Until}, func(e *event.Event) bool {
 		match := matches(e)
 		if match && earliest.IsZero() {
 			earliest = e.Time
 		}
-		if match && e.Kind == event.Note {
-			noteIDs = append(noteIDs, strings.Clone(e.ID))
+		if match && (e.Kind == event.Note || e.Kind == event.Commit) {
+			sources[strings.Clone(e.ID)] = true
+		} else if match && e.Kind == event.Prompt && selection.Text == "" {
+			sources[strings.Clone(e.Session)] = true
 		}
 		return match
 	})
@@ -129,10 +131,13 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 	}
 	j.unasked = true
 	j.warn(j.forgetSkills(selection))
+	if !earliest.IsZero() && !selection.ByTextAlone() {
+		j.warn(j.withdrawSummaries())
+	}
 	if reachable {
 		j.runStages(Recommend | Settle)
 	}
-	j.warn(j.withdrawResidue(selection, noteIDs))
+	j.warn(j.withdrawResidue(selection, sources))
 	result.Writes, result.Warnings = append(result.Writes, j.writes...), append(result.Warnings, j.warnings...)
 	// Whatever was written since may quote them, and so does the rewrite just made.
 	// Every project's update of the current state replaces another's.

@@ -14,6 +14,8 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/forget"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/skills"
+	"github.com/brainsyncd/brainsyncd/internal/vault"
+	"github.com/brainsyncd/brainsyncd/internal/vault/obsidian"
 	"github.com/brainsyncd/brainsyncd/internal/vault/registry"
 	"github.com/brainsyncd/brainsyncd/internal/vault/review"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
@@ -44,15 +46,32 @@ func (j *job) forgetSkills(selection forget.Selection) error {
 	return errors.Join(err, decisions.Save(key, ledger))
 }
 
+// withdrawSummaries takes back today's block, the project's line and its current
+// state. A pass would leave them standing if it has nothing, or nothing newer, to say.
+func (j *job) withdrawSummaries() error {
+	root := j.vault()
+	if !vault.Exists(root) {
+		return nil
+	}
+	today, dailyErr := obsidian.Daily(root, j.now)
+	edits, err := j.writer.Purge(j.project.ID, func(item writer.Item) bool {
+		return item.Target.Place == writer.Vault && (item.Target.Path == today.Path || item.Target.Path == vault.Memory)
+	})
+	if err == nil {
+		_, err = j.apply("forget", append(edits, j.leaveCurrentState()...)...)
+	}
+	return errors.Join(dailyErr, err)
+}
+
 // withdrawResidue takes back what no pass rewrites: the log rows, entries and
-// memories that are still ours and hold the text, or stand for a forgotten note.
-func (j *job) withdrawResidue(selection forget.Selection, noteIDs []string) error {
+// memories that are still ours and hold the text, or stand for one of the sources.
+func (j *job) withdrawResidue(selection forget.Selection, sources map[string]bool) error {
 	residue := selection.Residue()
 	edits, err := j.writer.Purge(j.project.ID, func(item writer.Item) bool {
-		ofNote := func(id string) bool {
-			return strings.HasSuffix(item.Key, id) || strings.Contains(item.Text, "\nnote: "+id+"\n")
-		}
-		return item.Target.Place != writer.Project && (residue(item.Text) || slices.ContainsFunc(noteIDs, ofNote))
+		_, property, _ := strings.Cut(item.Text, "\nnote: ")
+		note, _, _ := strings.Cut(property, "\n")
+		names := append(strings.Fields(item.Key), note)
+		return item.Target.Place != writer.Project && (residue(item.Text) || slices.ContainsFunc(names, func(id string) bool { return id != "" && sources[id] }))
 	})
 	if err != nil {
 		return err

@@ -49,12 +49,15 @@ func (s Selection) Pattern() *regexp.Regexp {
 	return regexp.MustCompile("(?i)" + regexp.QuoteMeta(s.Text))
 }
 
+// ByTextAlone reports whether the text is to go wherever it stands.
+func (s Selection) ByTextAlone() bool { return s.Text != "" && s == Selection{Text: s.Text} }
+
 // Residue tests what was written from the events for the text, also as a file
 // name or Markdown spells it. Unless the text alone was selected, it finds nothing.
 func (s Selection) Residue() func(string) bool {
 	words := strings.FieldsFunc(s.Text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
 	switch {
-	case s.Text == "" || s != Selection{Text: s.Text}:
+	case !s.ByTextAlone():
 		return func(string) bool { return false }
 	case len(words) < 2:
 		return s.Pattern().MatchString

@@ -87,8 +87,9 @@ func describe(changes map[string]change, branch string, since, now time.Time) ev
 	id := sha256.New()
 	fmt.Fprintln(id, since.UnixNano()) // the same file may be deleted, restored and deleted again
 	var newest int64
-	for _, rel := range paths {
+	for i, rel := range paths {
 		fmt.Fprintln(id, rel, changes[rel])
+		paths[i] = redact.String(rel)
 		newest = max(newest, changes[rel].to.modified)
 	}
 	e := event.Event{

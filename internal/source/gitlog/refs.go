@@ -14,6 +14,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
 // Refs says where a project's history stands. Each hash is the id of a Commit
@@ -118,7 +119,7 @@ func (t *refTable) note(at tip, decorations string) {
 			t.detached = append(t.detached, at.hash)
 			explained = true
 		case isTag:
-			t.noteTag(Tag{tag, at.hash, time.Unix(at.time, 0)})
+			t.noteTag(Tag{redact.String(tag), at.hash, time.Unix(at.time, 0)})
 			explained = true
 		case strings.HasPrefix(name, branchPrefix):
 			t.named[name] = at

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/internal/vault/activity"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
@@ -30,7 +31,7 @@ func (r Result) Checks(d vault.Dialect) []Check {
 			if link.Fragment != "" {
 				name += "#" + link.Fragment
 			}
-			defects[i] = Defect{link.Note, fmt.Sprintf("line %d: no %s for %s", link.Line, link.Reason, markdown.Code(name))}
+			defects[i] = Defect{link.Note, fmt.Sprintf("line %d: no %s for %s", link.Line, link.Reason, markdown.Code(redact.String(name)))}
 		}
 		return defects
 	}
