@@ -116,7 +116,7 @@ type progress struct {
 func newProgress() *progress { return &progress{due: time.Now().Add(300 * time.Millisecond)} }
 
 func (p *progress) show(state engine.Progress) {
-	if time.Now().Before(p.due) || state.Total == 0 {
+	if time.Now().Before(p.due) || state.Total < 1e6 {
 		return
 	}
 	line := fmt.Sprintf("Reading %s: %d%% of %d MB", state.What, 100*state.Done/state.Total, state.Total/1e6)

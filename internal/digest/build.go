@@ -115,7 +115,7 @@ func (b *builder) read() error {
 	}
 	b.notes = map[notes.Kind][]notes.Note{}
 	for _, n := range slices.Backward(current) {
-		n.Text, n.Why, n.How = undashed(n.Text), undashed(n.Why), undashed(n.How) // an emoji in a note may be its point
+		n.Text, n.Why, n.How = undashed(notes.Untagged(n.Text)), undashed(notes.Untagged(n.Why)), undashed(n.How) // an emoji in a note may be its point
 		b.notes[n.Kind] = append(b.notes[n.Kind], n)
 		b.LastActivity = latest(b.LastActivity, n.Changed())
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
-	"github.com/brainsyncd/brainsyncd/internal/vault/review"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
@@ -37,7 +36,7 @@ func (p *planner) planEntries() {
 		}
 	}
 	for _, n := range p.Notes {
-		switch n.Text, n.Why = review.Untagged(n.Text), review.Untagged(n.Why); n.Kind {
+		switch n.Text, n.Why = notes.Untagged(n.Text), notes.Untagged(n.Why); n.Kind {
 		case notes.Decision:
 			decisions = append(decisions, p.decision(n))
 		case notes.Gotcha:

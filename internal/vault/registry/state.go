@@ -8,7 +8,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
-	"github.com/brainsyncd/brainsyncd/internal/vault/review"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
@@ -108,7 +107,7 @@ func (p *planner) sections(day string) string {
 	}
 	for _, n := range slices.Backward(p.Notes) {
 		if n.Kind == notes.Decision && n.Withdrawn.IsZero() && p.date(n.Time) == day {
-			decided = append(decided, review.Untagged(n.Text))
+			decided = append(decided, notes.Untagged(n.Text))
 		}
 	}
 	for _, bug := range p.Digest.Bugs {

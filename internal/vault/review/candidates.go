@@ -100,17 +100,9 @@ type Project struct {
 	Fixes []finding.Fix
 }
 
-var (
-	sharedTag = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(^|\s)#(shared|cross-project)\b`)
-	})
-	sharedPhrase = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(cross-project|(all|every|any|across)( (of )?(our|my))? (projects?|repos?|repositories)|todos os projetos)($|[.,;:]| (we|must|should|use|uses|and)\b)`)
-	})
-)
-
-// Untagged drops the tag that marks a note as one for other projects too.
-func Untagged(text string) string { return strings.TrimSpace(sharedTag().ReplaceAllString(text, "")) }
+var sharedPhrase = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(cross-project|(all|every|any|across)( (of )?(our|my))? (projects?|repos?|repositories)|todos os projetos)($|[.,;:]| (we|must|should|use|uses|and)\b)`)
+})
 
 // found is a candidate and its terms, while candidates are being joined.
 type found struct {
@@ -199,10 +191,10 @@ func statementsOf(p Project) []found {
 		} else if n.Kind != notes.Gotcha && n.Kind != notes.Fact && n.Kind != notes.Feedback {
 			continue
 		}
-		if whole := n.Text + ". " + n.Why; sharedTag().MatchString(whole) || sharedPhrase().MatchString(whole) {
+		if whole := n.Text + ". " + n.Why; notes.IsShared(whole) || sharedPhrase().MatchString(whole) {
 			origin = Marked
 		}
-		wording := Wording{Text: Untagged(n.Text), Why: Untagged(n.Why), How: n.How}
+		wording := Wording{Text: notes.Untagged(n.Text), Why: notes.Untagged(n.Why), How: n.How}
 		if wording.Text != "" {
 			statements = append(statements, found{New(kind, origin, wording, n.Time, p.Name), subject.Of(wording.Text)})
 		}
