@@ -2,7 +2,9 @@ package capture
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -15,6 +17,13 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+)
+
+// Markdown repeats a list's indent on each line and a table's columns in each
+// row, so past these a small page would become gigabytes.
+const (
+	maxNesting = 40
+	maxCells   = 1_000_000
 )
 
 // fromHTML converts a page's article, without the site around it. url makes
@@ -55,8 +64,58 @@ func fromHTML(content []byte, url string) (document, error) {
 			dom.RemoveNode(node)
 		}
 	}
-	plugins := converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), table.NewTablePlugin())
+	if err := new(layout).measure(main, 0); err != nil {
+		return doc, err
+	}
+	tables := table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal))
+	plugins := converter.WithPlugins(base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), tables)
 	body, err := converter.NewConverter(plugins).ConvertNode(main, converter.WithDomain(url))
 	doc.body = string(body)
 	return doc, err
+}
+
+// layout counts the cells that a page's tables will have.
+type layout struct{ cells int }
+
+func (l *layout) measure(node *html.Node, nesting int) error {
+	switch dom.NodeName(node) {
+	case "blockquote", "ul", "ol":
+		nesting++
+	case "table":
+		l.cells += cellsOf(node)
+	}
+	switch {
+	case nesting > maxNesting:
+		return fmt.Errorf("its lists and quotations nest deeper than the limit of %d", maxNesting)
+	case l.cells > maxCells:
+		return fmt.Errorf("its tables have more than the limit of %d cells", maxCells)
+	}
+	for child := range node.ChildNodes() {
+		if err := l.measure(child, nesting); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// cellsOf is the size of a table once its spans and short rows are filled up.
+func cellsOf(table *html.Node) int {
+	var rows, height, width, widest, spanned int
+	for node := range table.Descendants() {
+		span := func(name string) int {
+			n, _ := strconv.Atoi(dom.GetAttributeOr(node, name, ""))
+			return min(max(n, 1), maxCells+1)
+		}
+		switch dom.NodeName(node) {
+		case "tr":
+			rows, width = rows+1, 0
+		case "td", "th":
+			width, spanned = width+span("colspan"), spanned+span("colspan")*span("rowspan")
+			widest, height = max(widest, width), max(height, rows-1+span("rowspan"))
+		}
+		if spanned > maxCells {
+			break
+		}
+	}
+	return max(spanned, max(rows, height)*widest)
 }
