@@ -51,6 +51,7 @@ func Read(r io.Reader) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 		lines.Buffer(nil, maxLineSize)
+		lines.Split(scanLinesOnce())
 		state := reader{projects: map[string]bool{}}
 		number := 1
 		for ; lines.Scan(); number++ {
@@ -74,6 +75,20 @@ func Read(r io.Reader) iter.Seq2[Line, error] {
 		case !state.started:
 			yield(Line{}, errors.New("it is empty"))
 		}
+	}
+}
+
+// scanLinesOnce is bufio.ScanLines, which would search a long line from its
+// start again after each read.
+func scanLinesOnce() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
 	}
 }
 
