@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
@@ -103,4 +104,22 @@ func TestVaultDefaults(t *testing.T) {
 	expect("context audit", home+"/audit", Settings{})
 	expect("set", home+"/mine", Settings{SecondBrainPath: new("$HOME/mine/")})
 	expect("off", "", Settings{SecondBrainPath: new("")})
+}
+
+// Settings that load can be changed, and then hold the new value.
+func FuzzSet(f *testing.F) {
+	f.Add("\ufeff# mine\r\nquiet = '1s' # short\r\n[project.\"a b\"]\r\nreport = true", "a b")
+	f.Add("project.a.skills = false\nreport = true\n", "")
+	f.Fuzz(func(t *testing.T, content, project string) {
+		changed, err := Key{Name: "report"}.Set([]byte(content), project, "false")
+		if settings, _ := Parse(changed); err == nil && utf8.ValidString(project) && settings.For(project).Report {
+			t.Errorf("got %q", changed)
+		}
+	})
+}
+
+func TestTheLanguageMayBeInAnyCase(t *testing.T) {
+	if settings, err := Parse([]byte(`vault_language = "PT"`)); err != nil || settings.VaultLanguage != Portuguese {
+		t.Errorf("got %q, %v", settings.VaultLanguage, err)
+	}
 }

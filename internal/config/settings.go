@@ -108,6 +108,7 @@ func Parse(content []byte) (Settings, error) {
 	case err != nil:
 		return settings, err
 	}
+	settings.VaultLanguage = Language(strings.ToLower(string(settings.VaultLanguage)))
 	return settings, settings.check()
 }
 

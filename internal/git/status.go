@@ -63,9 +63,10 @@ func (s *Status) read(entry string) {
 		s.Changes = append(s.Changes, Change{afterFields(rest, 9), Conflicted})
 	case "1":
 		state := Modified
-		if strings.Contains(rest[:2], "D") {
+		marks, _, _ := strings.Cut(rest, " ")
+		if strings.Contains(marks, "D") {
 			state = Deleted
-		} else if strings.Contains(rest[:2], "A") {
+		} else if strings.Contains(marks, "A") {
 			state = Added
 		}
 		s.Changes = append(s.Changes, Change{afterFields(rest, 7), state})
