@@ -16,6 +16,10 @@ import (
 
 const timeout = 2 * time.Minute
 
+// drainTime bounds the wait for git's output once git has ended. A starved or
+// swapping machine can take seconds just to let us read it.
+const drainTime = 20 * time.Second
+
 // ErrNotRepository means that the folder is in no git work tree.
 var ErrNotRepository = errors.New("not a git repository")
 
@@ -76,7 +80,7 @@ func run(ctx context.Context, dir string, options []string, input []byte, args [
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(repoVariables, name)
 	}), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
-	cmd.WaitDelay, cmd.SysProcAttr = time.Second, childAttributes()
+	cmd.WaitDelay, cmd.SysProcAttr = drainTime, childAttributes()
 	if input != nil {
 		cmd.Stdin = bytes.NewReader(input)
 	}
