@@ -68,18 +68,20 @@ func (d *daemon) followVault(path string) {
 	if d.vault = (vaultWatch{path: path}); path == "" {
 		return
 	}
+	var memory string
 	d.vault.subscription = d.subscribe(watch.Vault(path), func(hint watch.Hint) {
 		d.engine.VaultChanged()
-		if hint.Rescan || slices.ContainsFunc(hint.Paths, mayUndoDispatch) {
+		if hint.Rescan || slices.ContainsFunc(hint.Paths, lostConflict) {
 			d.tellAll(news{stirred: true})
+		}
+		if hint.Rescan || slices.ContainsFunc(hint.Paths, func(changed string) bool { return filepath.Base(changed) == "MEMORY.md" }) {
+			memory = d.engine.MemoryChanged(path, memory)
 		}
 	})
 }
 
-// mayUndoDispatch is true of MEMORY.md, and of the copy that Syncthing makes of a note that lost a conflict.
-func mayUndoDispatch(changed string) bool {
-	return filepath.Base(changed) == "MEMORY.md" || strings.Contains(changed, ".sync-conflict-")
-}
+// lostConflict is true of the copy that Syncthing makes of a note that it has overwritten.
+func lostConflict(changed string) bool { return strings.Contains(changed, ".sync-conflict-") }
 
 // transcriptQueue gathers the transcripts that are due to be read.
 type transcriptQueue struct {

@@ -21,6 +21,20 @@ func (j *job) openVault(root string) vault.Vault {
 	return vault.Open(root, vault.Dialect(j.settings.VaultLanguage))
 }
 
+// MemoryChanged has the projects synced again that a change to the vault's
+// MEMORY.md concerns. It returns the text, to be passed with the next change.
+func (e *Engine) MemoryChanged(root, before string) string {
+	after, _ := vault.Read(root, vault.Memory) // an unreadable file concerns all, and their syncs name the cause
+	projects, _ := e.Projects()
+	concerned := dispatch.Concerned(before, after)
+	for _, p := range projects {
+		if concerned(p.Name) {
+			e.host.SettleAgain(p.ID)
+		}
+	}
+	return after
+}
+
 // needVault returns the vault in use, for a command that cannot do without.
 func (j *job) needVault() (vault.Vault, error) {
 	root := j.Vault(j.settings)

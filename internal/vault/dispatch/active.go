@@ -53,6 +53,25 @@ func Entries(text string) []Entry {
 	return entries
 }
 
+// Concerned reports whether a change to MEMORY.md may leave a project something
+// to dispatch: it does unless it is known to lie in other projects' lines alone.
+func Concerned(before, after string) func(project string) bool {
+	split := func(text string) (lines map[string]string, rest string) {
+		lines = map[string]string{}
+		for _, entry := range slices.Backward(Entries(text)) {
+			lines[entry.Name] += entry.line.Text
+			text = text[:entry.line.Start] + text[entry.line.End:]
+		}
+		return lines, text
+	}
+	was, restWas := split(before)
+	is, restIs := split(after)
+	return func(project string) bool {
+		name := markdown.Escape(project)
+		return before == after || restWas != restIs || was[name] != is[name]
+	}
+}
+
 // newestEntry is the project's line; a merge of two copies may have left several.
 func newestEntry(text, name string) (newest Entry, found bool) {
 	for _, entry := range Entries(text) {

@@ -230,6 +230,22 @@ func TestMachinesInAnyTwoZonesSettleOnTheNewest(t *testing.T) {
 	})
 }
 
+func TestOneProjectsLineConcernsNoOther(t *testing.T) {
+	const head, a, b = "# Memory\n\n## Active Projects\n", "- **a**: tables (2027-01-01)\n", "- **b**: charts (2027-01-02)\n"
+	for after, want := range map[string][2]bool{
+		head + b:     {true, false},
+		head + b + a: {false, false},
+		head + a + strings.Replace(b, "charts", "alerts", 1): {false, true},
+		head + a + b: {true, true}, // changed, and changed back
+		a + b:        {true, true},
+		"":           {true, true},
+	} {
+		if concerned := dispatch.Concerned(head+a+b, after); [2]bool{concerned("a"), concerned("b")} != want {
+			t.Errorf("want %v for\n%s", want, after)
+		}
+	}
+}
+
 func TestTextStaysText(t *testing.T) {
 	m := newMachine(t, testenv.Dir(t))
 	m.Project.Name = "a**b [[x]]"
