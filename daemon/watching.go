@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/engine"
+	"github.com/brainsyncd/brainsyncd/internal/vault/dispatch"
 	"github.com/brainsyncd/brainsyncd/watch"
 )
 
@@ -81,7 +82,7 @@ func (d *daemon) followVault(path string) {
 }
 
 // lostConflict is true of the copy that Syncthing makes of a note that it has overwritten.
-func lostConflict(changed string) bool { return strings.Contains(changed, ".sync-conflict-") }
+func lostConflict(changed string) bool { return strings.Contains(changed, dispatch.ConflictMark) }
 
 // transcriptQueue gathers the transcripts that are due to be read.
 type transcriptQueue struct {

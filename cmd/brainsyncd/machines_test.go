@@ -86,14 +86,22 @@ func TestTwoMachinesShareAVault(t *testing.T) {
 	laptop.awaitText("Kept by hand", laptop.memory)
 	desk.startDaemon()
 	laptop.startDaemon()
+	defer func() {
+		for _, h := range homes {
+			if t.Failed() {
+				t.Logf("%s\n%q\n%s", h.vaultWrites(), h.vaultFiles(), matching(h.dir+"/syncthing/log"))
+			}
+		}
+	}()
 	work := func(h *home, minutesAgo time.Duration, feature string) {
 		h.commitAt(time.Now().Add(-minutesAgo*time.Minute), "feat: add "+feature)
 		h.awaitText(feature, func() string { return matching(h.app + "/CHANGELOG.md") })
 	}
 	expectBoth := func(feature string) {
 		t.Helper()
-		desk.awaitDispatch(feature)
-		laptop.awaitDispatch(feature)
+		testenv.Eventually(t, "equal vaults with "+feature, func() bool {
+			return strings.Contains(desk.dailyNotes(), feature) && strings.Contains(desk.memory(), feature) && maps.Equal(desk.vaultFiles(), laptop.vaultFiles())
+		})
 		for _, h := range homes {
 			before := h.dailyNotes() + h.memory()
 			h.run("sync")
@@ -116,9 +124,13 @@ func TestTwoMachinesShareAVault(t *testing.T) {
 	laptop.awaitDispatch("tide alerts")
 	work(desk, 20, "tide history")
 	desk.awaitDispatch("tide history")
+	desk.run("sync") // waits for the pass, and so for its lines in the log
+	written := desk.vaultWrites()
 	signal(syscall.SIGCONT)
 	expectBoth("tide alerts")
-	testenv.Eventually(t, "equal vaults", func() bool { return maps.Equal(desk.vaultFiles(), laptop.vaultFiles()) })
+	if now := desk.vaultWrites(); now != written {
+		t.Errorf("the machine with the older work wrote again:\n%s", now)
+	}
 
 	desk.run("note", "fact", "Tides come twice a day")
 	testenv.Write(t, laptop.dir, map[string]string{"desk.jsonl": desk.run("export")})
@@ -129,6 +141,16 @@ func TestTwoMachinesShareAVault(t *testing.T) {
 	}
 	desk.awaitHealth()
 	laptop.awaitHealth()
+}
+
+// vaultWrites returns the lines of the daemon's log that tell of a write to the vault.
+func (h *home) vaultWrites() (lines string) {
+	for line := range strings.Lines(matching(h.data + "/daemon.log")) {
+		if strings.Contains(line, "file="+h.vault) {
+			lines += line
+		}
+	}
+	return lines
 }
 
 func (h *home) vaultFiles() map[string]string {

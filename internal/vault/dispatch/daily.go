@@ -65,7 +65,7 @@ type dailyPlan struct {
 }
 
 // planBlock also reports whether this pass brings the day's newest evidence
-// from this machine for the first time.
+// from this machine for the first time, or again after a conflict.
 func planBlock(in Input, title string) (edits []writer.Edit, newest bool, err error) {
 	lines, latest := bullets(in.Digest, in.Now)
 	if len(lines) == 0 {
@@ -100,7 +100,7 @@ func planBlock(in Input, title string) (edits []writer.Edit, newest bool, err er
 	case !exists:
 	case state == writer.Ours && (!in.AsOf || !written.After(in.Now)):
 		edits, err = p.update(found, in.States)
-		return edits, false, err
+		return edits, shared && lostLine(in, title, note.Path, latest), err
 	case written.Before(latest.Truncate(time.Minute)):
 		return p.takeOver(found), true, nil
 	}

@@ -246,6 +246,39 @@ func TestOneProjectsLineConcernsNoOther(t *testing.T) {
 	}
 }
 
+// Syncthing settles each file by itself, so either machine may win either, in either order.
+func TestAnyOutcomeOfAConflictSettlesOnTheNewest(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		var machines [2]*machine
+		for i, text := range []string{"older", "newer"} {
+			machines[i] = newMachine(t, testenv.Dir(t)).work(text, at(22, 10*i))
+			testenv.Write(t, machines[i].Vault, map[string]string{".stfolder/marker": ""})
+			machines[i].sync()
+		}
+		older, newer := machines[0], machines[1]
+		for _, note := range rapid.Permutation([]string{"MEMORY.md", today}).Draw(r, "order") {
+			winner := rapid.IntRange(0, 1).Draw(r, "winner")
+			files := map[string]string{
+				note: testenv.Read(t, machines[winner].Vault, note),
+				strings.TrimSuffix(note, ".md") + ".sync-conflict-20260801-225900-ABCDEFG.md": testenv.Read(t, machines[1-winner].Vault, note),
+			}
+			for _, m := range machines {
+				testenv.Write(t, m.Vault, files)
+			}
+			if newer.sync(); older.sync() {
+				r.Fatal("the machine with the older work wrote")
+			}
+		}
+		if both := testenv.Read(t, newer.Vault, "MEMORY.md") + testenv.Read(t, newer.Vault, today); strings.Count(both, "newer") != 2 {
+			r.Fatalf("the vault has\n%s", both)
+		}
+		newer.Now = at(23, 59).Add(30 * time.Second)
+		if newer.replace("MEMORY.md", "newer", "in my words"); newer.sync() {
+			r.Fatal("an edit long after the conflict was overwritten")
+		}
+	})
+}
+
 func TestTextStaysText(t *testing.T) {
 	m := newMachine(t, testenv.Dir(t))
 	m.Project.Name = "a**b [[x]]"
