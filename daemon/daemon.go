@@ -10,6 +10,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -118,6 +119,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	d.log.Info("started", "version", version.String(), "pid", os.Getpid())
 	d.tidy = time.AfterFunc(tidyAfter, func() {
 		d.engine.ReleaseMemory()
+		runtime.GC() // pooled buffers outlive one collection
 		debug.FreeOSMemory()
 		releaseCode()
 	})

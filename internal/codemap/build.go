@@ -141,6 +141,7 @@ func (b *builder) linkFiles() {
 			other := &b.Files[b.index[imported]]
 			other.ImportedBy = append(other.ImportedBy, e.path)
 		}
+		e.facts.Imports, e.facts.Uses = nil, nil // a large part of the memory, and done with
 		b.count(e)
 	}
 	slices.Sort(b.Unparsed)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"time"
 
@@ -83,6 +84,13 @@ func AskDaemon[Request, Result any](ctx context.Context, paths config.Paths, op 
 		case r.Error != nil:
 			return none, r.Error
 		case r.Done:
+			if raw, ok := any(&r.Result).(*[]byte); ok {
+				rest := make([]byte, len("\n")+r.Bytes)
+				if _, err := io.ReadFull(io.MultiReader(replies.Buffered(), conn), rest); err != nil {
+					return none, explain(ctx, err, errDaemonLeft)
+				}
+				*raw = rest[len("\n"):]
+			}
 			return r.Result, nil
 		case r.Progress != nil && call.Progress != nil:
 			call.Progress(*r.Progress)

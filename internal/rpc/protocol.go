@@ -30,6 +30,8 @@ type reply[Result any] struct {
 	Done     bool             `json:"done,omitempty"`
 	Result   Result           `json:"result,omitempty"`
 	Error    *engine.Error    `json:"error,omitempty"`
+	// Bytes is the length of a result that follows this line as it is: a code map can be very large.
+	Bytes int `json:"bytes,omitempty"`
 }
 
 // errForeignFolder means that someone else could answer at the socket's path,

@@ -92,6 +92,9 @@ func answer(ctx context.Context, conn net.Conn, e *engine.Engine) {
 	asked.Call.Progress = func(p engine.Progress) { send(reply[any]{Progress: &p}) }
 	if result, err := e.Handle(ctx, asked.Op, asked.Call, asked.Request); err != nil {
 		send(reply[any]{Done: true, Error: engine.Classify(err)})
+	} else if raw, ok := result.([]byte); ok {
+		send(reply[any]{Done: true, Bytes: len(raw)})
+		_, _ = conn.Write(raw)
 	} else {
 		send(reply[any]{Done: true, Result: result})
 	}
