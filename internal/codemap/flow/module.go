@@ -243,7 +243,7 @@ func (m *Machine) moduleMember(module *Module, name string) Value {
 		file = m.Module(first, "self::"+name)
 	case module.family == "js" && v == nil && name == "default":
 		return module
-	case module.family == "js" && v == nil:
+	case module.family == "js" && v == nil && module.scope.names[name] == nil:
 		return m.Member(m.exported(module, "default"), name)
 	}
 	if file != "" && file != module.Files[0] {
