@@ -8,8 +8,10 @@ import (
 	"hash/crc32"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
@@ -60,6 +62,7 @@ func Build(ctx context.Context, root string, table Table) (*Map, error) {
 	}
 	b.readManifests()
 	b.linkFiles()
+	b.setAsideFakes()
 	next := b.cache.last
 	if next.Served, err = b.serve(); err != nil {
 		return nil, err
@@ -124,7 +127,7 @@ func (b *builder) linkFiles() {
 			sources = append(sources, resolve.File{Path: e.path, Family: e.language.Family, Test: e.standing == testCode, File: e.facts})
 		}
 	}
-	b.resolver = resolve.New(sources, b.manifests, b.config)
+	b.resolver = resolve.New(sources, b.listed, b.manifests, b.config)
 	b.Files = make([]File, len(b.entries))
 	for i, e := range b.entries {
 		f := &b.Files[i]
@@ -158,4 +161,26 @@ func (b *builder) count(e entry) {
 	}
 	b.Languages[i].Files++
 	b.Languages[i].Lines += e.facts.Lines
+}
+
+// setAsideFakes counts a Go package as test code if it is named like a fake and
+// only tests import it. Go keeps what tests share in ordinary packages.
+func (b *builder) setAsideFakes() {
+	isFake := map[string]bool{} // by folder, once another imports it
+	for i, e := range b.entries {
+		dir := path.Dir(e.path)
+		if !strings.HasSuffix(e.path, ".go") || !isFakeName(path.Base(dir)) {
+			continue
+		}
+		for _, importer := range b.Files[i].ImportedBy {
+			if soFar, seen := isFake[dir]; path.Dir(importer) != dir {
+				isFake[dir] = (soFar || !seen) && b.entries[b.index[importer]].standing == testCode
+			}
+		}
+	}
+	for i := range b.entries {
+		if e := &b.entries[i]; isFake[path.Dir(e.path)] {
+			e.standing, e.facts.Active, e.facts.HasSchema = testCode, false, false
+		}
+	}
 }

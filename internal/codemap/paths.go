@@ -85,6 +85,10 @@ func isTestName(name string) bool {
 	return hasAnySuffix(stem, "_test", "_spec", ".test", ".spec", ".e2e-spec", ".e2e", ".cy")
 }
 
+func isFakeName(folder string) bool {
+	return slices.ContainsFunc([]string{"test", "fake", "mock", "stub", "fixture"}, func(word string) bool { return strings.Contains(folder, word) })
+}
+
 func isGeneratedName(name string) bool {
 	stem := strings.TrimSuffix(name, path.Ext(name))
 	return hasAnySuffix(stem, ".min", "-min", ".bundle", ".pb", ".pb.gw", "_pb2", "_pb2_grpc", ".gen", ".generated") || strings.Contains(stem, ".bundle.") || strings.HasPrefix(name, ".pnp.")

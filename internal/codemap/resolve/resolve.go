@@ -22,6 +22,7 @@ type Resolver struct {
 	files     map[string]*File
 	manifests map[string]*manifest.Manifest // by file
 	named     map[scoped]*manifest.Manifest // by the manifest's file name and the package's name
+	listed    []string
 	read      func(file string) string
 
 	packages  map[scoped]*sharedScope
@@ -32,11 +33,11 @@ type Resolver struct {
 
 type scoped struct{ scope, name string }
 
-// New indexes files, which are sorted by path. Read gives the text of a config file, or "".
-func New(files []File, manifests []*manifest.Manifest, read func(file string) string) *Resolver {
+// New indexes the source files among those listed; both are sorted by path. Read gives the text of a config file, or "".
+func New(files []File, listed []string, manifests []*manifest.Manifest, read func(file string) string) *Resolver {
 	r := &Resolver{
 		files: make(map[string]*File, len(files)), manifests: map[string]*manifest.Manifest{}, named: map[scoped]*manifest.Manifest{},
-		read: read, packages: map[scoped]*sharedScope{}, places: map[string]*scriptPlace{}, goFolders: map[string]string{},
+		listed: listed, read: read, packages: map[scoped]*sharedScope{}, places: map[string]*scriptPlace{}, goFolders: map[string]string{},
 	}
 	for i := range files {
 		f := &files[i]

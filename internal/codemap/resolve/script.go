@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -118,7 +119,7 @@ func (r *Resolver) place(dir string) *scriptPlace {
 		p = r.place(folder(dir))
 	}
 	var c tsconfig
-	configured := r.readConfig(&c, below(dir, "tsconfig.json"), 0) || r.readConfig(&c, below(dir, "jsconfig.json"), 0) || r.readConfig(&c, below(dir, "tsconfig.base.json"), 0)
+	configured := r.readConfig(&c, below(dir, "tsconfig.json"), 0) || r.readConfig(&c, below(dir, "jsconfig.json"), 0) || r.readConfig(&c, below(dir, "tsconfig.base.json"), 0) || r.readVariant(&c, dir)
 	if own := r.manifests[below(dir, "package.json")]; configured || own != nil || dir == "." {
 		if !configured {
 			c = p.tsconfig
@@ -127,6 +128,18 @@ func (r *Resolver) place(dir string) *scriptPlace {
 	}
 	r.places[dir] = p
 	return p
+}
+
+// readVariant serves a project whose build copies one of several configs to tsconfig.json.
+func (r *Resolver) readVariant(c *tsconfig, dir string) bool {
+	prefix := below(dir, "tsconfig.")
+	i, _ := slices.BinarySearch(r.listed, prefix)
+	for ; i < len(r.listed) && strings.HasPrefix(r.listed[i], prefix); i++ {
+		if r.readConfig(c, r.listed[i], 0) && c.paths != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Resolver) readConfig(c *tsconfig, file string, depth int) bool {
