@@ -1,6 +1,7 @@
 package models
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
@@ -19,7 +20,7 @@ var drizzle = orm{
 				}
 				if n.X.Last() == "relations" {
 					relations = append(relations, n.X)
-				} else if model, ok := drizzleTable(m, file, n); ok {
+				} else if model, ok := drizzleTable(m, file, n); ok && !slices.ContainsFunc(found, func(other Model) bool { return sameTable(other, model) }) {
 					found = append(found, model)
 				}
 			}

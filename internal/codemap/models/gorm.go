@@ -12,7 +12,7 @@ import (
 var gorm = orm{
 	name: "GORM",
 	Trigger: flow.Trigger{Family: "go", Imports: gormModules, Calls: []string{"AutoMigrate", "Model"}, Matches: func(n *facts.Node) bool {
-		return n.Op == facts.Declare && strings.HasPrefix(n.Doc, "gorm:") || n.Op == facts.Lambda && n.Text == "TableName"
+		return n.Op == facts.Declare && (strings.HasPrefix(n.Doc, "gorm:") || n.Tag("embedded") != nil && isBaseName(n.Text)) || n.Op == facts.Lambda && n.Text == "TableName"
 	}},
 	find: findGORM,
 }
@@ -53,8 +53,7 @@ func findGORM(m *flow.Machine) (found []Model) {
 		}
 	}
 	isBase := func(c *flow.Class) bool {
-		name := strings.ToLower(c.Node.Text)
-		return !slices.Contains(certain, c) && (embedded[c] > 2 || embedded[c] > 0 && (strings.Contains(name, "base") || strings.Contains(name, "model")))
+		return !slices.Contains(certain, c) && (embedded[c] > 2 || embedded[c] > 0 && isBaseName(c.Node.Text))
 	}
 	queue := slices.Clone(certain)
 	for _, c := range classes {
@@ -86,6 +85,11 @@ func gormSetting(field *facts.Node, names ...string) bool {
 		}
 	}
 	return false
+}
+
+func isBaseName(name string) bool {
+	name = strings.ToLower(name)
+	return strings.Contains(name, "base") || strings.Contains(name, "model")
 }
 
 func isExported(name string) bool { return name != "" && name[0] >= 'A' && name[0] <= 'Z' }

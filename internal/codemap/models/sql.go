@@ -21,17 +21,24 @@ func Tables(files []string, sketch func(file string) []*facts.Node) (found []Mod
 			databases[databaseOf(file)] = append(databases[databaseOf(file)], file)
 		}
 	}
-	for _, database := range slices.Sorted(maps.Keys(databases)) {
-		files, tables := databases[database], schema{}
+	schemas := map[string]schema{}
+	for database, files := range databases {
+		schemas[database] = schema{}
 		slices.SortFunc(files, func(a, b string) int { return compareNumbered(undashed(a), undashed(b)) })
 		for _, file := range files {
 			for _, n := range sketch(file) {
 				if n.Is(facts.Schema) {
-					tables.apply(n, file)
+					schemas[database].apply(n, file)
 				}
 			}
 		}
+	}
+	for _, database := range slices.Sorted(maps.Keys(schemas)) {
+		tables := schemas[database]
 		for _, name := range slices.Sorted(maps.Keys(tables)) {
+			if tables[name] == nil || goneInOtherDialect(schemas, database, name) {
+				continue
+			}
 			table := *tables[name]
 			if i := slices.IndexFunc(found, func(other Model) bool { return sameTable(other, table) }); i < 0 {
 				found = append(found, table)
@@ -41,6 +48,21 @@ func Tables(files []string, sketch func(file string) []*facts.Node) (found []Mod
 		}
 	}
 	return found
+}
+
+// goneInOtherDialect reports whether the same migrations for another database
+// system end without a table. One version may drop it by a name that is computed.
+func goneInOtherDialect(schemas map[string]schema, database, name string) bool {
+	for other, tables := range schemas {
+		if table, had := tables[name]; had && table == nil && path.Dir(other) == path.Dir(database) && isDialect(other) && isDialect(database) {
+			return true
+		}
+	}
+	return false
+}
+
+func isDialect(folder string) bool {
+	return slices.ContainsFunc([]string{"sql", "postgres", "maria", "oracle", "cockroach"}, func(system string) bool { return strings.Contains(path.Base(folder), system) })
 }
 
 // sameTable tells one table written for two SQL dialects from two databases' tables of one name.
@@ -94,7 +116,7 @@ func compareNumbered(a, b string) int {
 	return cmp.Compare(a, b)
 }
 
-// schema holds tables by their names in lower case.
+// schema holds tables by their names in lower case, and nil for one that is gone.
 type schema map[string]*Model
 
 func (s schema) apply(n *facts.Node, file string) {
@@ -108,9 +130,9 @@ func (s schema) apply(n *facts.Node, file string) {
 	}
 	switch n.Doc {
 	case "drop":
-		delete(s, key)
+		s[key] = nil
 	case "rename":
-		delete(s, key)
+		s[key] = nil
 		table.Name, table.Table = n.X.Text, n.X.Text
 		if table.Name != "" {
 			s[strings.ToLower(table.Name)] = table
