@@ -27,7 +27,7 @@ const (
 	Assign                // Args[0] = X
 	Return                // X
 	Loop                  // Body, with Args[0] bound to each item of X; to each key and item if Text is "entries"
-	When                  // Body, unless X is a flag passed as false
+	When                  // Body, unless X is a flag passed as false, or an HTTP method that is not among the Verbs
 	Schema                // an SQL statement on table Text; Doc is what it does; Body holds columns; X is a new name
 )
 
@@ -40,7 +40,7 @@ type Node struct {
 	Line  int
 	Text  string
 	Doc   string
-	Verbs string // the HTTP methods that a function's body tests for, separated by spaces
+	Verbs string // the HTTP methods that a function's body or a When tests for, separated by spaces
 	X     *Node
 	Type  *Node
 	Args  []*Node

@@ -93,7 +93,9 @@ func (m *Machine) builtinFunction(f *Foreign, c *Call) (Value, bool) {
 	switch {
 	case f.Is("", "append") && f.Of == nil:
 		return concat([]Value{c.Arg(0), &List{c.Rest(1)}}), true
-	case f.Is("", "Ok", "Some", "string", "str", "String", "list", "tuple", "sorted") && len(c.Args) == 1 && f.Of == nil, owner == "Object" && f.Name == "freeze" && len(c.Args) == 1:
+	case f.Is("slices", "Concat"):
+		return concat(c.Args), true
+	case f.Is("slices", "Clone", "Clip") && len(c.Args) == 1, f.Is("", "Ok", "Some", "string", "str", "String", "list", "tuple", "sorted") && len(c.Args) == 1 && f.Of == nil, owner == "Object" && f.Name == "freeze" && len(c.Args) == 1:
 		return c.Args[0], true
 	case f.Is("", "new") && f.Of == nil && len(c.Args) == 1:
 		if class, ok := c.Args[0].(*Class); ok {

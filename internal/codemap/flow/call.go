@@ -168,6 +168,7 @@ func (m *Machine) apply(f *Function, c *Call) Value {
 		m.running[n]--
 	}
 	result := s.frame.result
+	s.frame.call = c
 	if wrapper, ok := result.(*Function); ok {
 		returned := *wrapper
 		returned.from, c.callee = c, f

@@ -60,11 +60,19 @@ func (m *Machine) step(n *facts.Node, s *scope) Value {
 	case facts.Loop:
 		return m.loop(n, s)
 	case facts.When:
-		if b := s.find(n.X.Last()); n.X == nil || b == nil || !b.parameter || !AsForeign(b.value).Is("", "false") {
+		if m.mayRun(n, s) {
 			return m.run(n.Body, s.child())
 		}
 	}
 	return nil
+}
+
+func (m *Machine) mayRun(branch *facts.Node, s *scope) bool {
+	if branch.Verbs != "" {
+		return strings.Contains(branch.Verbs, Verb(m.eval(branch.X, s))) // an unknown method is ""
+	}
+	b := s.find(branch.X.Last())
+	return branch.X == nil || b == nil || !b.parameter || !AsForeign(b.value).Is("", "false")
 }
 
 // better picks, of two values that an expression may have, the more telling; else the first.

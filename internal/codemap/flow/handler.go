@@ -27,6 +27,9 @@ func handlerOf(v Value, depth int) Handler {
 	switch v := v.(type) {
 	case *Function:
 		own.Function, call = v, v.from
+		if made := v.scope.frame; call == nil && made != nil && v.scope.module.family == "go" { // a closure that was returned inside something else
+			call = made.call
+		}
 	case *Class:
 		own.Class = v
 	case *Object:
@@ -52,12 +55,16 @@ func handlerOf(v Value, depth int) Handler {
 	if call == nil || depth >= maxWrappers {
 		return own
 	}
-	for _, arg := range slices.Backward(call.Args) {
-		if _, isValue := arg.(*Object); isValue {
+	for i, arg := range slices.Backward(call.Args) {
+		if _, isValue := arg.(*Object); isValue || i > 0 && isMiddleware(arg) {
 			continue
 		}
 		if inner := handlerOf(arg, depth+1); inner.Function != nil || inner.Class != nil || len(inner.Wrappers) > 0 {
-			inner.Guards = append(NamedGuards(call.Node.X), inner.Guards...)
+			guards := NamedGuards(call.Node.X)
+			if guards == nil && call.callee != nil { // it is called by another name
+				guards = Guards(call.callee)
+			}
+			inner.Guards = slices.Concat(guards, Guards(call.Args[i+1:]...), inner.Guards)
 			inner.Wrappers = append(inner.Wrappers, call)
 			return inner
 		}
@@ -66,6 +73,15 @@ func handlerOf(v Value, depth int) Handler {
 		own.Function = call.callee
 	}
 	return own
+}
+
+// isMiddleware reports whether v is a function that wraps handlers, or comes from one that makes such.
+func isMiddleware(v Value) bool {
+	f, _ := v.(*Function)
+	if call := Origin(v); call != nil && call.callee != nil && !slices.ContainsFunc(call.Args, func(arg Value) bool { _, wraps := arg.(*Function); return wraps }) {
+		f = call.callee
+	}
+	return f != nil && (f.Node.Tag("middleware") != nil || strings.Contains(strings.ToLower(f.Node.Text+f.Node.Type.Last()), "middleware"))
 }
 
 // Guards names those of the values that check who calls.
@@ -90,13 +106,15 @@ func guardsOf(values []Value, depth int) (names []string) {
 		case *Function:
 			if name = v.Node.Text; v.from != nil {
 				name = v.from.Name
+			} else if slices.Contains([]string{"Handler", "Middleware", "Wrap"}, name) { // its type says what it does
+				name = v.Name()
 			}
 		case *Foreign:
 			if name = v.Name; v.Call != nil {
 				name = v.Call.Name
 				// These only carry the middleware that matters.
 				if slices.Contains([]string{"Depends", "Security", "Annotated", "from_fn", "from_fn_with_state", "from_extractor"}, name) {
-					name, inner = "", v.Call.Args
+					name, inner = "", append(slices.Clip(v.Call.Args), v.Call.Option("dependency"))
 					if v.Name == "Annotated" || v.Name == "from_fn_with_state" {
 						inner = v.Call.Rest(1)
 					}
@@ -129,7 +147,7 @@ func IsGuard(name string) bool {
 	has := func(parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
 	}
-	if has("optional", "csrf", "throttl", "limit", "noauth", "unauth", "skip", "public", "anonymous", "allowany", "notrequired", "exempt", "schema", "valid", "cors", "header", "router", "routes", "response") && !has("validatetoken", "validatejwt", "validateapikey", "validatesession") {
+	if has("optional", "csrf", "throttl", "limit", "noauth", "unauth", "skip", "public", "anonymous", "allowany", "notrequired", "exempt", "schema", "valid", "cors", "header", "router", "routes", "response", "error", "maybe", "tryget", "authstate") && !has("validatetoken", "validatejwt", "validateapikey", "validatesession") {
 		return false
 	}
 	return name == "perm" || name == "protect" || has("auth") && (!has("author") || has("authoriz", "authoris")) ||

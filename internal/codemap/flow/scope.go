@@ -30,6 +30,7 @@ const (
 type frame struct {
 	function *Function
 	result   Value
+	call     *Call // set once it has returned
 }
 
 func (s *scope) child() *scope {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -85,6 +86,9 @@ func (g goReader) function(whole ast.Node, t *ast.FuncType, body *ast.BlockStmt)
 	f := &node{Op: facts.Lambda, Line: g.line(whole)}
 	if t.Results != nil && len(t.Results.List) > 0 {
 		f.Type = g.expression(t.Results.List[0].Type)
+		if t.Params.NumFields() == 1 && strings.Contains(f.Type.Last(), "Handler") && g.expression(t.Params.List[0].Type).Last() == f.Type.Last() {
+			f.Tags = []*node{name("middleware")}
+		}
 	}
 	if body != nil {
 		f.Verbs = testedVerbs(g.text(body.Pos(), body.End()))
@@ -129,17 +133,23 @@ func (g goReader) statements(list ...ast.Stmt) (body []*node) {
 			if ident, ok := s.Cond.(*ast.Ident); ok {
 				flag = name(ident.Name)
 			}
-			inner := add(g.statements(s.Init), block(flag, g.statements(s.Body.List...)))
-			body = add(body, block(nil, append(inner, g.statements(s.Else)...)))
+			then, otherwise := add(nil, block(flag, g.statements(s.Body.List...))), g.statements(s.Else)
+			if test, ok := s.Cond.(*ast.BinaryExpr); ok && len(then) > 0 && test.Op == token.EQL {
+				subject, values := g.expression(test.X), []*node{g.expression(test.Y)}
+				then, otherwise = ifVerb(subject, true, values, then), ifVerb(subject, false, values, otherwise)
+			}
+			body = add(body, block(nil, slices.Concat(g.statements(s.Init), then, otherwise)))
 		case *ast.RangeStmt:
 			pattern := unpack(declare(g.expression(s.Key).Last(), nil), declare(g.expression(s.Value).Last(), nil))
 			body = append(body, &node{Op: facts.Loop, Text: "entries", X: g.expression(s.X), Args: []*node{pattern}, Body: g.statements(s.Body.List...)})
 		case *ast.ForStmt:
 			body = append(body, g.statements(s.Body)...)
 		case *ast.SwitchStmt:
-			body = append(body, g.statements(s.Body)...)
-		case *ast.CaseClause:
-			body = add(body, block(nil, g.statements(s.Body...)))
+			for _, item := range s.Body.List {
+				if clause, ok := item.(*ast.CaseClause); ok {
+					body = append(body, ifVerb(g.expression(s.Tag), true, g.expressions(clause.List), add(nil, block(nil, g.statements(clause.Body...))))...)
+				}
+			}
 		}
 	}
 	return body

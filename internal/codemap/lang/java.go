@@ -7,7 +7,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
 )
 
-var java = Language{Name: "Java", Family: "java", extensions: []string{".java"}, grammar: syntax.Java, readTree: readJava}
+var java = Language{Name: "Java", Family: "java", extensions: []string{".java"}, grammar: syntax.Java, readTree: readJava, gaps: []string{"case ", "instanceof "}}
 
 type javaReader struct{ *reader }
 
@@ -35,7 +35,7 @@ func readJava(r *reader, root syntax.Node) (sketch []*node) {
 	var used []string
 	for _, kind := range [...]string{"type_identifier", "identifier"} {
 		for n := range root.Descendants(kind) {
-			if isUpper(n.Text()) && (kind == "type_identifier" || n.Role() == "object") {
+			if isUpper(n.Text()) && (kind == "type_identifier" || n.Role() == "object" || strings.HasSuffix(r.source[:n.Start()], "@")) {
 				used = append(used, n.Text())
 			}
 		}

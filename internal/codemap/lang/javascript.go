@@ -19,7 +19,7 @@ var (
 	// Components speak of routers too, but hardly ever serve HTTP.
 	componentSigns = []string{"express()", "Router()."}
 	// A bare & is allowed in the text and attributes of JSX.
-	scriptGaps = []string{"typeof import(", "<import(", "export type *", " & ", "href=", "src="}
+	scriptGaps = []string{"typeof import(", "<import(", ": import(", "export type *", "&", "href=", "src=", ">`", ">()"}
 )
 
 func script(name string, grammar syntax.Grammar, signs []string, extensions ...string) Language {

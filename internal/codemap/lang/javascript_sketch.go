@@ -45,7 +45,18 @@ func (s scriptReader) statement(body []*node, n syntax.Node, comment string) []*
 		return append(body, wrap(facts.Return, s.expression(n.Nth(0))))
 	case "statement_block":
 		return add(body, block(nil, s.statements(n)))
-	case "if_statement", "else_clause", "try_statement", "for_statement", "switch_statement", "switch_body", "switch_case", "switch_default":
+	case "if_statement":
+		return append(body, s.branches(n)...)
+	case "switch_statement":
+		subject := s.expression(n.Field("value"))
+		var values []*node
+		for clause := range n.Field("body").Children() {
+			values = append(values, s.expression(clause.Field("value")))
+			if inner := s.statement(nil, clause, ""); len(inner) > 0 { // else it falls through
+				body, values = append(body, ifVerb(subject, true, values, inner)...), nil
+			}
+		}
+	case "else_clause", "try_statement", "for_statement", "switch_case", "switch_default":
 		for child := range n.Children() {
 			body = s.statement(body, child, "")
 		}
@@ -53,6 +64,16 @@ func (s scriptReader) statement(body []*node, n syntax.Node, comment string) []*
 		return append(body, &node{Op: facts.Loop, X: s.expression(n.Field("right")), Args: []*node{s.pattern(n.Field("left"))}, Body: s.statements(n.Field("body"))})
 	}
 	return body
+}
+
+func (s scriptReader) branches(n syntax.Node) []*node {
+	then, otherwise := s.statement(nil, n.Field("consequence"), ""), s.statement(nil, n.Field("alternative"), "")
+	test := n.Field("condition").Nth(0)
+	if left, right := test.Field("left"), test.Field("right"); left.Exists() && right.Kind() == "string" {
+		subject, values, equal := s.expression(left), []*node{s.expression(right)}, !strings.Contains(s.source[left.End():right.Start()], "!")
+		then, otherwise = ifVerb(subject, equal, values, then), ifVerb(subject, !equal, values, otherwise)
+	}
+	return append(then, otherwise...)
 }
 
 func (s scriptReader) variable(body []*node, n syntax.Node, comment string) []*node {

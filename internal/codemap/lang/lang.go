@@ -100,7 +100,7 @@ func (l *Language) readText(file, source string, shipped bool) (found *facts.Fil
 		sketch = l.read(r)
 	case l.Available():
 		err := syntax.Parse(l.grammar, source, func(tree *syntax.Tree) {
-			if tree.ErrorLine > 0 && !containsAny(lineAt(source, tree.ErrorLine), l.gaps...) {
+			if tree.ErrorLine > 0 && !containsAny(strings.ReplaceAll(lineAt(source, tree.ErrorLine), "&&", ""), l.gaps...) {
 				r.syntaxError(tree.ErrorLine)
 			}
 			sketch = l.readTree(r, tree.Root())

@@ -42,6 +42,20 @@ func block(condition *node, body []*node) *node {
 	return &node{Op: facts.When, X: condition, Body: body}
 }
 
+// ifVerb keeps a body from running unless subject is, or is not, one of the
+// values, if those are HTTP methods: a loop over a table of routes branches so.
+func ifVerb(subject *node, equal bool, values, body []*node) []*node {
+	verbs := slices.DeleteFunc(slices.Clone(facts.Verbs), func(verb string) bool {
+		return equal != slices.ContainsFunc(values, func(v *node) bool {
+			return strings.EqualFold(v.Literal(), verb) || strings.EqualFold(v.Last(), "Method"+verb)
+		})
+	})
+	if len(verbs) == 0 || len(verbs) == len(facts.Verbs) || len(body) == 0 {
+		return body
+	}
+	return []*node{{Op: facts.When, X: subject, Verbs: strings.Join(verbs, " "), Body: body}}
+}
+
 // unpack is a pattern that binds the items of a list in turn.
 func unpack(parts ...*node) *node {
 	pattern := &node{Op: facts.Declare}

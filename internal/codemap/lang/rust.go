@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
@@ -136,7 +137,7 @@ func (r rustReader) statement(body []*node, n syntax.Node, topLevel bool) []*nod
 	case "struct_item":
 		return append(body, &node{Op: facts.Struct, Text: ident, Line: n.Line()})
 	case "impl_item":
-		return r.items(body, n.Field("body"), r.expression(n.Field("type")), topLevel)
+		return r.items(body, n.Field("body"), cmp.Or(r.expression(n.Field("type")), name(n.Field("type").Text())), topLevel)
 	case "const_item", "static_item":
 		return append(body, declare(ident, r.expression(n.Field("value"))))
 	case "type_item":

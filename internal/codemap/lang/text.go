@@ -124,7 +124,7 @@ func testedVerbs(body string) string {
 			line = line[:colon+1]
 		}
 		sign := ""
-		if containsAny(line, "!=", "not in ", "![") && !strings.Contains(line, " ==") {
+		if containsAny(line, "!=", "not in ", "![") && !strings.Contains(line, " ==") && !strings.Contains(body, "render(") { // else the other methods get a page
 			sign = "!"
 		}
 		for _, verb := range facts.Verbs {

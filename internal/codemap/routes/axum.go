@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
 )
 
@@ -94,8 +93,8 @@ func extractorGuards(f *flow.Function) (guards []string) {
 		return nil
 	}
 	for _, parameter := range f.Node.Args {
-		if t := parameter.Type; !t.Is(facts.Index) || t.Last() != "Option" {
-			guards = append(guards, flow.NamedGuards(t)...)
+		if name := parameter.Type.Last(); flow.IsGuard(name) || strings.HasPrefix(name, "Admin") || strings.HasSuffix(name, "Claims") {
+			guards = append(guards, name)
 		}
 	}
 	return guards

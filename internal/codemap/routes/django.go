@@ -68,7 +68,7 @@ func (u urlConf) pattern(r *flow.Router, pattern flow.Value) {
 	if f.Name != "path" {
 		route = fromRegexp(route)
 	}
-	if inner := flow.AsForeign(view); inner.Is("", "include", "urls") || view != nil && len(flow.Items(view)) != 1 {
+	if inner := flow.AsForeign(view); inner.Is("", "include", "urls") || f.Call.Node.Arg(1).Is(facts.Member) && f.Call.Node.Arg(1).Text == "urls" || view != nil && len(flow.Items(view)) != 1 {
 		u.include(r, route, view)
 	} else {
 		djangoView(u.m, r, f.Call, route, view)

@@ -133,8 +133,12 @@ func viewGuards(m *flow.Machine, f *flow.Function) (guards []string) {
 }
 
 func classGuards(m *flow.Machine, class *flow.Class) []string {
-	guards := flow.Guards(m.Member(class, "permission_classes"))
+	permissions := m.Member(class, "permission_classes")
+	guards := flow.Guards(permissions)
 	classes, library := m.Lineage(class)
+	if permissions == nil && m.Member(class, "get_permissions") == nil && slices.ContainsFunc(library, isRESTView) {
+		guards = defaultPermissions(m)
+	}
 	for _, base := range library {
 		if strings.HasSuffix(base.Name, "Mixin") {
 			guards = append(guards, flow.Guards(base)...)

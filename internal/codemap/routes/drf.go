@@ -109,3 +109,22 @@ func extraAction(m *flow.Machine, method *flow.Function) (action *flow.Function,
 func registersViewSet(n *facts.Node) bool {
 	return n.Op == facts.Call && n.Last() == "register" && strings.Contains(strings.ToLower(n.Dotted()), "router")
 }
+
+func isRESTView(base *flow.Foreign) bool {
+	return strings.HasPrefix(base.Module, "rest_framework") && (strings.HasSuffix(base.Name, "APIView") || strings.HasSuffix(base.Name, "ViewSet"))
+}
+
+// defaultPermissions names what the settings require of a view that says nothing itself.
+func defaultPermissions(m *flow.Machine) (guards []string) {
+	for _, file := range m.Active {
+		if !strings.Contains(file, "settings") {
+			continue
+		}
+		for _, dotted := range texts(m.Member(m.Global(file, "REST_FRAMEWORK"), "DEFAULT_PERMISSION_CLASSES")) {
+			if name := dotted[strings.LastIndexByte(dotted, '.')+1:]; flow.IsGuard(name) {
+				guards = append(guards, name)
+			}
+		}
+	}
+	return guards
+}

@@ -3,6 +3,7 @@ package routes
 import (
 	"slices"
 
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
 )
 
@@ -49,17 +50,30 @@ func fastAPIMethod(m *flow.Machine, r *flow.Router, c *flow.Call) flow.Value {
 	return r
 }
 
-// fastAPIGuards finds the dependencies among a handler's parameters.
+// fastAPIGuards finds the dependencies among a handler's parameters, and the fields of its controller.
 func fastAPIGuards(m *flow.Machine, f *flow.Function) (guards []string) {
 	if f == nil {
 		return nil
 	}
-	for _, parameter := range f.Node.Args {
-		for _, v := range []flow.Value{m.At(f, parameter.X), m.At(f, parameter.Type)} {
+	add := func(values ...flow.Value) {
+		for _, v := range values {
 			if flow.AsForeign(v).Is("", "Depends", "Security", "Annotated") {
 				guards = append(guards, flow.Guards(v)...)
 			}
 		}
+	}
+	if f.Class != nil {
+		lineage, _ := m.Lineage(f.Class)
+		for _, class := range lineage {
+			for _, field := range class.Node.Body {
+				if field.Is(facts.Declare) {
+					add(m.In(class, field.X), m.In(class, field.Type))
+				}
+			}
+		}
+	}
+	for _, parameter := range f.Node.Args {
+		add(m.At(f, parameter.X), m.At(f, parameter.Type))
 	}
 	return append(guards, flow.NamedGuards(f.Node.Tags...)...)
 }

@@ -66,7 +66,7 @@ func orElse(verbs []string, fallback ...string) []string {
 
 // testedVerbs lists the methods that a handler's body compares the request's with.
 func testedVerbs(f *flow.Function) []string {
-	if f == nil {
+	if f == nil || f.Node.Verbs == "OPTIONS" { // it answers a preflight, and goes on
 		return nil
 	}
 	return strings.Fields(strings.ReplaceAll(f.Node.Verbs, "!", ""))

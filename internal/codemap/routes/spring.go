@@ -34,6 +34,8 @@ var spring = flow.Kit{
 	},
 }
 
+var springMappings = []string{"RequestMapping", "GetMapping", "PostMapping", "PutMapping", "PatchMapping", "DeleteMapping"}
+
 // annotation finds one of the named annotations on a class, or on an annotation of the project that it bears.
 func annotation(m *flow.Machine, class *flow.Class, names ...string) (*facts.Node, *flow.Class) {
 	if tag := class.Node.Tag(names...); tag != nil {
@@ -64,17 +66,20 @@ func springController(m *flow.Machine, kit *flow.Kit, class *flow.Class) {
 	for _, owner := range lineage {
 		for _, method := range owner.Methods() {
 			for _, tag := range method.Node.Tags {
-				kind, isMapping := strings.CutSuffix(tag.Last(), "Mapping")
-				if !isMapping || kind != "Request" && flow.Verb(kind) == "" {
+				mapping := tag
+				if composed, ok := m.In(owner, tag.X).(*flow.Class); ok {
+					mapping = composed.Node.Tag(springMappings...)
+				}
+				if !slices.Contains(springMappings, mapping.Last()) {
 					continue
 				}
 				handler := method
 				if own, ok := m.Member(class, method.Node.Text).(*flow.Function); ok && own.Class != owner {
 					handler = own
 				}
-				verbs := orElse(orElse(flow.Verbs(kind, m.In(owner, tag.Option("method"))), classVerbs...), Any)
+				verbs := orElse(orElse(flow.Verbs(strings.TrimSuffix(mapping.Last(), "Mapping"), m.In(owner, mapping.Option("method"))), classVerbs...), Any)
 				for _, prefix := range prefixes {
-					for _, path := range springPaths(m, owner, tag) {
+					for _, path := range springPaths(m, owner, tag, mapping) {
 						for _, verb := range verbs {
 							route := declared(handler, verb, path, springGuards(class.Node, handler.Node))
 							route.Purpose = summaryOf(method.Node)
@@ -87,8 +92,13 @@ func springController(m *flow.Machine, kit *flow.Kit, class *flow.Class) {
 	}
 }
 
-func springPaths(m *flow.Machine, class *flow.Class, mapping *facts.Node) []string {
-	paths := texts(m.In(class, cmp.Or(mapping.Arg(0), mapping.Option("value"), mapping.Option("path"))))
+// springPaths lists the paths of the first mapping that gives any.
+func springPaths(m *flow.Machine, class *flow.Class, mappings ...*facts.Node) []string {
+	var given *facts.Node
+	for _, mapping := range mappings {
+		given = cmp.Or(given, mapping.Arg(0), mapping.Option("value"), mapping.Option("path"))
+	}
+	paths := texts(m.In(class, given))
 	for i, path := range paths {
 		for strings.Contains(path, "${") { // a property, with or without a default
 			before, rest, _ := strings.Cut(path, "${")
