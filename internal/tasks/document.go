@@ -41,7 +41,11 @@ func Parse(file, text string) Document {
 	case o.hasBoxes():
 		d.readBoxes(o)
 	default:
-		d.readWording(o, genreOf(file))
+		g := genreOf(file)
+		d.readWording(o, g)
+		if g == roadmap && len(d.Open)+d.Ticked == 0 && words().planned.in(phraseOf(o.opening)) {
+			d.readWording(o, todoList) // grouped by topic, and only its opening says that it is all to come
+		}
 	}
 	return d
 }

@@ -11,7 +11,7 @@ type lexicon struct {
 	// Of items.
 	verbs, taskVerbs, modals, closingVerbs vocabulary
 	// Of table headers.
-	subjectColumns, statusColumns vocabulary
+	subjectColumns, statusColumns, otherColumns vocabulary
 	// Of manuals.
 	manualTitles, manualOpenings, manualHeadings, manualFolders, docFolders vocabulary
 	// Of files and folders that are about a plan, and are none.
@@ -34,7 +34,7 @@ var words = sync.OnceValue(func() *lexicon {
 		planned: vocabularyOf("todo, todos, to do, to dos, backlog, planned, next, later, future, upcoming, pending, wishlist, wish list, ideas, action items, open items, open tasks, " +
 			"known issues, bugs, short term, near term, medium term, mid term, long term, nice to have, must have, should have, 📋, ⏳, " +
 			"待办, 待辦, 计划, 計劃, 规划, 規劃, 后续, 未来, 下一步, 今後, 予定, 할 일, 예정, 향후, pendente, pendentes, pendiente, pendientes, próximos, à faire, geplant, планы"),
-		period: vocabularyOf("phase, milestone, milestones, sprint, q1, q2, q3, q4, now, mvp, priority, priorities, tasks, deliverables, improvements, enhancements, " +
+		period: vocabularyOf("phase, step, milestone, milestones, sprint, q1, q2, q3, q4, now, mvp, priority, priorities, tasks, deliverables, improvements, enhancements, " +
 			"阶段, 里程碑, 任务, フェーズ, タスク, 단계, fase"),
 		demands: vocabularyOf("requirement, requirements, feature, features, in scope, user stories, 功能需求, 需求明细, 功能清单, 核心功能, mvp 功能, 要件, 機能, 요구사항, 기능, requisitos, funcionalidades, anforderungen, требования"),
 		aside: vocabularyOf("notes, references, links, resources, legend, contents, toc, background, context, overview, about, see also, related, contributing, contribute, get involved, " +
@@ -52,6 +52,7 @@ var words = sync.OnceValue(func() *lexicon {
 		modals:         vocabularyOf("shall, must, should, needs to, need to, 必须, 必須, 应当, 应支持, なければならない, ものとする, 해야, deve, debe, doit, muss, должен, должна"),
 		subjectColumns: vocabularyOf("task, tasks, item, feature, features, requirement, bug, issue, title, deliverable, work, what, 功能, 任务, 需求, タスク, 機能, 기능, 작업"),
 		statusColumns:  vocabularyOf("status, state, done, progress, 状态, 狀態, 状態, ステータス, 상태, estado"),
+		otherColumns:   vocabularyOf("metric, metrics, kpi, risk, role, term, question, 指标, 风险"),
 
 		manualTitles:   vocabularyOf("guide, tutorial, manual, how to, writing, using, command, commands, reference, template, rules, 指南, 教程, ガイド"),
 		manualOpenings: vocabularyOf("this guide, this tutorial, this article, this post, this page, this command, shows you how, explains how, learn how, you are a, you are an, 本指南, 本教程, このガイド"),

@@ -45,6 +45,8 @@ type section struct {
 	parent  *section
 	isTitle bool
 	status  string // from a "Status:" line in it
+
+	fields, others int // of its own list items: those such as "Effort: 2 days", and the rest
 }
 
 const leadInLevel = 7
@@ -63,13 +65,17 @@ func (o *outline) hasBoxes() bool {
 	return slices.ContainsFunc(o.entries, func(e *entry) bool { return e.box == " " || e.box == "x" })
 }
 
-type patterns struct{ item, box, status, agentKey, tableRule, comment *regexp.Regexp }
+// attributes are the labels of fields that describe a task and state none.
+const attributes = "status|priority|effort|owner|estimate|due|why|rationale|files?|depends on|dependencies|impact|notes?|tracking issue"
+
+type patterns struct{ item, box, status, field, agentKey, tableRule, comment *regexp.Regexp }
 
 var syntax = sync.OnceValue(func() *patterns {
 	return &patterns{
 		item:      regexp.MustCompile(`^(?:[-*+•]|\d{1,9}[.)])(?:[ \t\x{a0}]+|$)`),
 		box:       regexp.MustCompile(`^\[([ \x{a0}\x{3000}]*| ?[xX✓✔] ?|[^\]\d])\](?:[ \t\x{a0}]+|$)`),
 		status:    regexp.MustCompile(`(?i)^\W*(?:status|状态)[*_]*[:：](.*)`),
+		field:     regexp.MustCompile(`(?i)^\W*(` + attributes + `|what|how|goal|problem|description|size|eta|target|issue)\W{0,2}:`),
 		agentKey:  regexp.MustCompile(`^(allowed-tools|argument-hint|tools|alwaysApply):`),
 		tableRule: regexp.MustCompile(`^\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)*\|?$`),
 		comment:   regexp.MustCompile(`<!--.*?-->`),
@@ -181,6 +187,10 @@ func (o *outliner) readItem(line, indent int, text string) {
 		e.parent = o.open[e.depth-1]
 		e.parent.hasChildren = true
 	}
+	if o.section != nil {
+		isField := count(e.depth == 0 && syntax().field.MatchString(text))
+		o.section.fields, o.section.others = o.section.fields+isField, o.section.others+1-isField
+	}
 	o.noteStatus(e.parent, text)
 	o.open, o.entries, o.wrapped = append(o.open, e), append(o.entries, e), []string{e.text}
 }
@@ -224,6 +234,9 @@ func isLeadIn(text string) bool {
 // readRow takes a row's text from the column that names work, else from the
 // first that holds more than a number, an id or a priority.
 func (o *outliner) readRow(line int, row []string) {
+	if len(o.columns) > 0 && words().otherColumns.is(o.columns[0]) {
+		return
+	}
 	e := &entry{line: line, section: o.section, isRow: true}
 	for i, cell := range row[:min(len(row), len(o.columns))] {
 		switch {

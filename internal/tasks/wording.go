@@ -93,7 +93,7 @@ func (d *Document) readWording(o *outline, g genre) {
 		switch {
 		case e.section.within(covered):
 		case e.heading != nil:
-			if (g == todoList || g == roadmap || st == work) && st != prose && e.heading.statesWork() {
+			if (g == todoList || g == roadmap || st == work) && st != prose && (e.heading.statesWork() || e.heading.isCard(g, st)) {
 				covered[e.heading] = true
 				d.add(e, stanceOf(e.heading, g) == finished)
 			}
@@ -153,7 +153,7 @@ func (e *entry) statesWork(g genre, st stance) bool {
 // a placeholder or a field of the item above.
 var isLabelOnly = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^(\[[^]]*\]\(#[^)]*\)|\W*v?\d[\w.]*\W*|\[[^]]*\]|\W*(none|nothing|n/a|tbd)( yet| currently)?\W*)$` +
-		`|^\W*(status|priority|effort|owner|estimate|due|why|rationale|files?|depends on|dependencies|impact|notes?)\W{0,2}:`)
+		`|^\W*(` + attributes + `)\W{0,2}:`)
 })
 
 // isOrder reports whether a phrase is an instruction to do something.
@@ -171,6 +171,11 @@ func isOrder(p phrase) bool {
 func (s *section) statesWork() bool {
 	p := phraseOf(strings.TrimLeft(s.text, "0123456789.) "))
 	return !s.isTitle && (len(p.words()) >= 3 && words().taskVerbs.opens(p) || strings.Contains(s.text, "[ ] ") || strings.Contains(s.text, "[x] "))
+}
+
+// isCard reports whether a heading names a task by what it holds: its fields, such as "Effort: 2 days".
+func (s *section) isCard(g genre, outer stance) bool {
+	return !s.isTitle && s.fields >= 2 && s.fields > s.others && !s.isDropped() && (outer == work || s.stance(g) != prose)
 }
 
 func (s *section) within(set map[*section]bool) bool {
