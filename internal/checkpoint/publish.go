@@ -10,13 +10,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
-
-const subjectPrefix = "Correct the last session date in "
 
 // Publish commits a context file whose date is right and not yet committed,
 // and no other file; with push, it then pushes the branch. It notes in
@@ -42,7 +41,7 @@ func Publish(ctx context.Context, r *Report, push bool) error {
 			return fmt.Errorf("%s is corrected but not committed: %s", file, redact.String(err.Error()))
 		}
 	}
-	if !push || !r.Action.Committed && p.ask("log", "-1", "--format=%s") != subjectPrefix+file {
+	if !push || !r.Action.Committed && p.ask("log", "-1", "--format=%s") != digest.DateCorrection+file {
 		return nil
 	}
 	if err := p.push(); err != nil {
@@ -103,7 +102,7 @@ func (p publisher) commit() error {
 			return err
 		}
 	}
-	if err := p.run("commit", "--quiet", "--only", "--message", subjectPrefix+p.file, "--", pathspec); err != nil {
+	if err := p.run("commit", "--quiet", "--only", "--message", digest.DateCorrection+p.file, "--", pathspec); err != nil {
 		if !tracked {
 			err = errors.Join(err, p.run("rm", "--quiet", "--cached", "--", pathspec))
 		}

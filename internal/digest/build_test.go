@@ -72,6 +72,17 @@ func TestNext(t *testing.T) {
 	}
 }
 
+func TestNextNamesNoTicketAndTalliesOnlyBoxes(t *testing.T) {
+	s := newStory()
+	s.Tasks = []tasks.Document{
+		tasks.Parse("backlog/task-12 - Add export.md", "- [ ] #1 Tests pass\n"),
+		tasks.Parse("ROADMAP.md", "## Done\n- Import\n## Next\n- Maps\n"),
+	}
+	if d := s.build(t); len(d.Next) != 1 || d.Next[0].Text != "Maps" || !slices.Equal(d.Backlog, []Backlog{{File: "ROADMAP.md", Open: 1}}) {
+		t.Errorf("%+v, %+v", d.Next, d.Backlog)
+	}
+}
+
 func TestBugsAreFixedByCommits(t *testing.T) {
 	s := newStory()
 	s.note(notes.Bug, "Importer crashes on empty rows")
@@ -90,7 +101,7 @@ func TestRecords(t *testing.T) {
 		"docs/adr/0002-store.md":     "\ufeff---\r\nstatus: \"accepted\"\r\ndate: 2026-05-26\r\n---\r\n# ADR-0002: Use SQLite\r\n",
 		"docs/adr/0003-old.md":       "# Use XML\n\n* Status: Superseded by 0002\n",
 		"docs/adr/0004-undated.md":   "# 2 stations per host\n",
-		"docs/adr/0005-words.md":     "# Ship weekly\n\n**Date:** May 27, 2026\n",
+		"docs/adr/0005-words.md":     "# Decision record: Ship weekly\n\n**Date:** May 27, 2026\n",
 		"docs/adr/0000-template.md":  "# Title\n",
 		"docs/adr/0006-no-title.md":  "## Status\nAccepted\n## Date\n\n2026-05-28\n",
 		"docs/adr/README.md":         "# Decisions\n",
@@ -135,6 +146,22 @@ func TestCommands(t *testing.T) {
 		}
 		if strings.Join(got, ", ") != want {
 			t.Errorf("%q, want %q", got, want)
+		}
+	}
+}
+
+func TestAPackageUsesTheManagerOfItsWorkspace(t *testing.T) {
+	for want, above := range map[string]map[string]string{
+		"pnpm build":    {".git/HEAD": "", "pnpm-lock.yaml": ""},
+		"npm run build": {"pnpm-lock.yaml": ""}, // in no repository, it may be anybody's
+		"yarn build":    {".git/HEAD": "", "package-lock.json": "", "packages/yarn.lock": ""},
+	} {
+		top, s := testenv.Dir(t), newStory()
+		s.Root = top + "/packages/web"
+		testenv.Write(t, top, above)
+		testenv.Write(t, top, map[string]string{"packages/web/package.json": `{"scripts":{"build":"x"}}`})
+		if got := s.build(t).Commands; len(got) != 1 || got[0].Line != want {
+			t.Errorf("%v, want %q", got, want)
 		}
 	}
 }

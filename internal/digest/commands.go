@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -113,16 +114,8 @@ func packageScript(m manifestFile, role string) string {
 	}
 	_ = json.Unmarshal([]byte(m.content), &pkg) // a manifest that does not parse names no command
 	manager, _, _ := strings.Cut(pkg.PackageManager, "@")
-	switch {
-	case slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, manager):
-	case m.has("pnpm-lock.yaml"):
-		manager = "pnpm"
-	case m.has("yarn.lock"):
-		manager = "yarn"
-	case m.has("bun.lock", "bun.lockb"):
-		manager = "bun"
-	default:
-		manager = "npm"
+	if !slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, manager) {
+		manager = cmp.Or(m.lockedBy("pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json"), "npm")
 	}
 	for _, name := range scriptNames[role] {
 		switch script := pkg.Scripts[name]; {
@@ -134,6 +127,27 @@ func packageScript(m manifestFile, role string) string {
 		}
 	}
 	return ""
+}
+
+// lockedBy names the tool that wrote the nearest of the lock files. A
+// workspace keeps its one above its packages, at most at the repository's top.
+func (m manifestFile) lockedBy(locks ...string) string {
+	found := ""
+	for dir := m.root.Name(); ; dir = filepath.Dir(dir) {
+		has := func(name string) bool {
+			_, err := os.Lstat(filepath.Join(dir, name))
+			return err == nil
+		}
+		if i := slices.IndexFunc(locks, has); found == "" && i >= 0 {
+			found = strings.Replace(locks[i][:strings.IndexAny(locks[i], "-.")], "package", "npm", 1)
+		}
+		if found != "" && dir == m.root.Name() || has(".git") {
+			return found
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
 }
 
 func fixed(build, test string) func(manifestFile, string) string {
@@ -159,11 +173,9 @@ func wrapped(tool, wrapper, build string) func(manifestFile, string) string {
 }
 
 func python(m manifestFile, role string) string {
-	runner := ""
-	if m.has("uv.lock") {
-		runner = "uv run "
-	} else if m.has("poetry.lock") {
-		runner = "poetry run "
+	runner := m.lockedBy("uv.lock", "poetry.lock")
+	if runner != "" {
+		runner += " run "
 	}
 	switch {
 	case role == "Test" && strings.Contains(m.content, "pytest"):

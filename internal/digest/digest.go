@@ -132,7 +132,7 @@ type Task struct {
 type Backlog struct {
 	File    string `json:"file"`
 	Open    int    `json:"open"`
-	Done    int    `json:"done"`
+	Done    int    `json:"done"`              // ticked boxes
 	More    int    `json:"more,omitempty"`    // open tasks that are not in Next
 	Section string `json:"section,omitempty"` // the heading that all of those stand under, if one
 }

@@ -1,8 +1,10 @@
 package digest
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
@@ -28,7 +30,10 @@ func (b *builder) next() {
 	taken := false
 	for _, d := range documents {
 		open := slices.Concat(d.Started, d.Open)
-		backlog := Backlog{File: d.File, Open: len(open), Done: d.Ticked}
+		backlog := Backlog{File: d.File, Open: len(open)}
+		if d.Boxes { // wording misses too much for a tally
+			backlog.Done = d.Ticked
+		}
 		if !taken && len(open) > 0 {
 			taken = true
 			open = b.take(open, len(d.Started))
@@ -54,9 +59,14 @@ func (b *builder) take(open []tasks.Task, started int) []tasks.Task {
 	return open[n:]
 }
 
-// isPlan leaves out a list without boxes that lies deep in the tree: it is
-// more often a note on one component than the project's plan.
-func isPlan(d tasks.Document) bool { return d.Boxes || strings.Count(d.File, "/") < 2 }
+// ticketName matches "task-12 - Add export.md", whose boxes mean nothing without its title.
+var ticketName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|/)\pL+-\d[\d.]* [^/]*$`) })
+
+// isPlan leaves out a ticket, and a list without boxes that lies deep in the
+// tree: it is more often a note on one component than the project's plan.
+func isPlan(d tasks.Document) bool {
+	return (d.Boxes || strings.Count(d.File, "/") < 2) && !ticketName().MatchString(d.File)
+}
 
 func rank(d tasks.Document) int {
 	if d.Boxes {

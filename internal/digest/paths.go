@@ -16,6 +16,17 @@ func IsLockFile(file string) bool {
 	}, name)
 }
 
+// isHousekeeping reports whether a change to the file leaves the product as it was.
+func isHousekeeping(file string) bool {
+	name := strings.ToLower(path.Base(file))
+	stem, _, _ := strings.Cut(strings.ReplaceAll(name, "-", "."), ".")
+	return isIncidental(file) || strings.HasPrefix(file, ".github/") || strings.HasPrefix(name, ".git") || name == ".editorconfig" ||
+		slices.Contains([]string{"", ".md", ".rst", ".txt"}, path.Ext(name)) &&
+			slices.Contains([]string{
+				"readme", "changelog", "changes", "news", "contributing", "security", "code_of_conduct", "license", "authors", "agents", "claude", "context",
+			}, stem)
+}
+
 // isIncidental reports whether a file only comes along with a change: a test, or what a tool wrote.
 func isIncidental(file string) bool {
 	name := path.Base(file)
@@ -48,6 +59,9 @@ func area(files []string) string {
 		if total >= 3 && 2*counts[dir] > total {
 			best = dir
 		}
+	}
+	if slices.Contains([]string{"src", "source", "lib", "pkg", "internal", "packages", "crates", "apps"}, best) {
+		return "" // all the code is there
 	}
 	return best
 }

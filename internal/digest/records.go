@@ -42,7 +42,7 @@ type recordPatterns struct{ number, date, status *regexp.Regexp }
 
 var recordForms = sync.OnceValue(func() recordPatterns {
 	return recordPatterns{
-		number: regexp.MustCompile(`^(?i)(\[?ADR[ -]?#?\d+\]?\s*[.:\-–—]?|\d+\s*[.:\-–—]|\d{3,4})\s+`),
+		number: regexp.MustCompile(`^(?i)(\[?ADR[ -]?#?\d+\]?\s*[.:\-–—]?|(ADR|(architecture )?decision( record)?):|\d+\s*[.:\-–—]|\d{3,4})\s+`),
 		date:   regexp.MustCompile(`(?im)^[-*|#> ]*(?:date|decided|created)\b[*:|"'\s]*([^\n|"'*]+)`),
 		status: regexp.MustCompile(`(?im)^[-*|#> ]*status\b[^\pL]*(on hold|\pL+)`),
 	}

@@ -47,9 +47,17 @@ func (s *shipper) landings(tip string) []landing {
 	return all
 }
 
+// DateCorrection starts the subject of the commits that checkpoint makes.
+const DateCorrection = "Correct the last session date in "
+
+// isOurs reports whether a commit holds nothing but brainsyncd's own writing.
+func (s *shipper) isOurs(c *event.Event) bool {
+	return onlyTouches(c, s.ours) || strings.HasPrefix(c.Summary, DateCorrection)
+}
+
 // land appends the landing of c, unless it holds no work.
 func (s *shipper) land(all []landing, c *event.Event, m message, members []*event.Event, whole bool) []landing {
-	if onlyTouches(c, s.ours) {
+	if s.isOurs(c) {
 		return all
 	}
 	members = s.work(members)
@@ -68,8 +76,6 @@ func (s *shipper) land(all []landing, c *event.Event, m message, members []*even
 		l.sort = dependency
 	case bot && l.sort != dependency && l.sort != release:
 		l.sort = automated
-	case l.sort == other && onlyTouches(c, isHousekeeping):
-		l.sort = upkeep
 	}
 	l.Routine = bot || l.sort == dependency
 	if whole {
@@ -85,7 +91,7 @@ func (s *shipper) work(commits []*event.Event) []*event.Event {
 		hash, _ := revertTarget(c)
 		if i := slices.IndexFunc(kept, func(k *event.Event) bool { return hash != "" && strings.HasPrefix(k.ID, hash) }); i >= 0 {
 			kept = slices.Delete(kept, i, i+1)
-		} else if len(c.Items) < 2 && !onlyTouches(c, s.ours) {
+		} else if len(c.Items) < 2 && !s.isOurs(c) {
 			kept = append(kept, c)
 		}
 	}
@@ -94,12 +100,6 @@ func (s *shipper) work(commits []*event.Event) []*event.Event {
 
 func onlyTouches(c *event.Event, match func(string) bool) bool {
 	return len(c.Paths) > 0 && c.Count <= len(c.Paths) && !slices.ContainsFunc(c.Paths, func(file string) bool { return !match(file) })
-}
-
-// isHousekeeping reports whether a file serves the repository and not the product.
-func isHousekeeping(file string) bool {
-	name, _, _ := strings.Cut(file, ".")
-	return strings.HasPrefix(file, ".github/") || slices.Contains([]string{"README", "CONTRIBUTING", "SECURITY", "CODE_OF_CONDUCT", "LICENSE"}, name)
 }
 
 // lead picks the commit that best names a group: of the weightiest sort, the
@@ -226,11 +226,13 @@ func changes(all []landing) []Change {
 	var list []Change
 	days := map[string]*day{}
 	usual := usualArea(all)
+	// Where most changes are to a README or to tests, those are the product.
+	hasProduct := 2*countFunc(all, landing.keepsHouse) <= countFunc(all, func(l landing) bool { return !l.Routine })
 	for _, l := range slices.Backward(all) {
 		if l.Area == usual {
 			l.Area = ""
 		}
-		if l.Minor = l.sort <= release; !l.Routine {
+		if l.Minor = l.sort <= release || hasProduct && l.keepsHouse(); !l.Routine {
 			list = append(list, l.Change)
 			continue
 		}
@@ -250,6 +252,12 @@ func changes(all []landing) []Change {
 		c.Title = cmp.Or(some(d.updates, "dependency update"), some(d.others, "automated commit"))
 	}
 	return list
+}
+
+// keepsHouse reports whether a person's change is upkeep by its files, whatever its title.
+func (l landing) keepsHouse() bool {
+	return !l.Routine && l.sort != feature && len(l.members) > 0 &&
+		!slices.ContainsFunc(l.members, func(c *event.Event) bool { return !onlyTouches(c, isHousekeeping) })
 }
 
 // usualArea is the folder that most changes are in, where naming it would say nothing.

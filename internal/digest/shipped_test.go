@@ -59,6 +59,7 @@ func TestBotsFoldByDayAndAgentsDoNot(t *testing.T) {
 	s.bot("github-actions[bot]", "Update release notes", "notes.md")
 	s.bot("copilot-swe-agent[bot]", "Add tide tables (#5)", "a.js")
 	s.commit("Sync status", "STATUS.md")
+	s.commit(DateCorrection+"CONTEXT.md", "CONTEXT.md")
 	s.wantShipped(t, "Add tide tables (#5)", "3 dependency updates", "1 dependency update")
 }
 
@@ -112,12 +113,33 @@ func TestTitles(t *testing.T) {
 		{"ignore-0.4.33", "Release ignore-0.4.33", release},
 		{"Upgrade to Go 1.26", "Upgrade to Go 1.26", other},
 		{"chore(deps): bump x", "deps: bump x", dependency},
+		{"[skip ci] docs: mend links", "[skip ci] docs: mend links", upkeep},
 		{"iOS layout", "iOS layout", other},
 		{"修复导出", "修复导出", other},
 	} {
 		if title, s := readTitle(c.raw); title != c.title || s != c.sort {
 			t.Errorf("%q: %q, %d; want %q, %d", c.raw, title, s, c.title, c.sort)
 		}
+	}
+}
+
+func TestUpkeepIsKnownByItsFiles(t *testing.T) {
+	s := newStory()
+	s.commit("Add tides", "tides.go", "README.md")
+	s.commit("Parse changes", "changes.go")
+	s.commit("Merge commit from fork\n\n* Confine uploads\n\n* Test it", "src/a.go", "src/b.go", "src/c.go")
+	s.commit("Ignore binaries", ".gitignore")
+	s.commit("Organize tests", "tests/a.py", "CHANGELOG/CHANGELOG-1.4.md")
+	if got := s.build(t).LastShipped().Detailed(); got != "Confine uploads" {
+		t.Errorf("last shipped: %q", got)
+	}
+
+	list := newStory()
+	list.commit("Check links", "check.sh")
+	list.commit("Add a tide library", "README.md")
+	list.commit("Add a map library", "README.md")
+	if got := list.build(t).LastShipped(); got.Minor || got.Title != "Add a map library" {
+		t.Errorf("where the README is the product: %+v", got)
 	}
 }
 

@@ -49,7 +49,7 @@ var patterns = sync.OnceValue(func() messagePatterns {
 			`|(bump|update|upgrade) (all |dev |npm |go )?(dependencies|deps|lock ?files?)$|lock file maintenance|\[pre-commit\.ci\] pre-commit autoupdate))`),
 		release: re(`^(?i)(chore(\([^)]*\))?: )?(version packages.*|publish|(prepare |cut )?(for )?(release:? |bump (the )?version:? (to )?|bump to |version )*` +
 			`(version )?([\w@/-]+[-@])?v?\d+\.\d+(\.\d+)?[\w.+-]*( release)?|bump version|release)$`),
-		upkeep: re(`^(?i)(wip\b|fixup!|squash!|(fix|fixed|correct):? (a |some )?(typos?|lint\w*|formatting|whitespace|links?|ci)\b|typos?\b|lint\b|(go)?fmt$|format(ting)?$` +
+		upkeep: re(`^(?i)(\[[^]]*\] *(docs?|tests?|chore|ci|build|style)(\([^)]*\))?:|wip\b|fixup!|squash!|(fix|fixed|correct):? (a |some )?(typos?|lint\w*|formatting|whitespace|links?|ci)\b|typos?\b|lint\b|(go)?fmt$|format(ting)?$` +
 			`|(update|updated|updating|add|adding) (the )?(readme|changelog|docs|\.gitignore)\b|(readme|changelog)\b|(address|apply) (\w+ )?(review|feedback|comments|suggestions?))`),
 		translations: re(`(?i)\b(new crowdin (updates|translations)|translated using weblate|translations? update from (hosted )?weblate)`),
 		revert:       re(`^(?i:revert):? "(.+)"$|^(?i:revert): (.+)$`),
@@ -59,6 +59,9 @@ var patterns = sync.OnceValue(func() messagePatterns {
 
 func readMessage(c *event.Event) message {
 	m := message{title: c.Summary}
+	if c.Summary == "Merge commit from fork" { // GitHub's subject for the fix of a security advisory
+		m.title = cmp.Or(titleInBody(strings.TrimPrefix(c.Detail, "* ")), m.title)
+	}
 	for _, form := range patterns().merges {
 		match := form.FindStringSubmatch(c.Summary)
 		if match == nil || len(c.Items) < 2 && form.SubexpIndex("ref") < 0 {

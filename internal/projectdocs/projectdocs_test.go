@@ -284,6 +284,18 @@ func TestAnyPriorContent(t *testing.T) {
 	})
 }
 
+func TestRecordsOnlyFillTheRoomLeftInRecent(t *testing.T) {
+	f := newFixture(t, nil)
+	f.ship("Add tides")
+	f.Digest.Decisions = []digest.Decision{
+		{Time: f.Now, Text: "Use SQLite", File: "adr/2.md"}, {Time: f.Now, Text: "Use Go", File: "adr/1.md"}, {Time: f.Now, Text: "Ship weekly"},
+	}
+	f.sync()
+	if got := f.read(StatusFile); !strings.Contains(got, "Use SQLite") || strings.Contains(got, "Use Go") || !strings.Contains(got, "Ship weekly") {
+		t.Error(got)
+	}
+}
+
 func TestUndoKeepsALaterEdit(t *testing.T) {
 	f := newFixture(t, map[string]string{StatusFile: "# Mine\n"})
 	report := f.sync()

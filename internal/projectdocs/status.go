@@ -120,7 +120,8 @@ func (in Input) recent() []string {
 		items = items[1:] // people's work before the bots'
 	}
 	for _, decision := range d.Decisions[:min(len(d.Decisions), maxRecent)] {
-		if !decision.Time.Before(since) && !decision.Time.IsZero() {
+		// A record has its file and its line in brain.md, so it only fills spare room.
+		if !decision.Time.Before(since) && !decision.Time.IsZero() && (decision.File == "" || len(items) < maxRecent) {
 			items = append(items, dated{decision.Time, "Decided: " + clip(decision.Text) + aside(cmp.Or(clip(decision.Why), decision.File))})
 		}
 	}

@@ -150,7 +150,7 @@ func clean(text string, limit int) string {
 // IsBot reports whether a commit's author is a program.
 func IsBot(author, email string) bool {
 	name := strings.ToLower(author)
-	return strings.Contains(email, "[bot]@") || strings.HasPrefix(email, "bot@") ||
-		strings.HasSuffix(name, "[bot]") || strings.HasSuffix(name, "-bot") || strings.HasSuffix(name, " bot") ||
+	return strings.Contains(email, "[bot]@") || strings.HasPrefix(email, "bot@") || email == "actions@github.com" || email == "action@github.com" ||
+		slices.ContainsFunc([]string{"[bot]", "(bot)", "-bot", "_bot", " bot", " robot"}, func(mark string) bool { return strings.HasSuffix(name, mark) }) ||
 		slices.Contains([]string{"dependabot", "renovate", "github-actions", "github actions", "github action"}, name)
 }

@@ -439,3 +439,14 @@ func BenchmarkFirstRead(b *testing.B) {
 		}
 	}
 }
+
+func TestBotsAreKnownByNameOrAddress(t *testing.T) {
+	for who, want := range map[[2]string]bool{
+		{"Releases (Bot)", "1@example.com"}: true, {"Merge Robot", "2@example.com"}: true, {"updater", "actions@github.com"}: true,
+		{"talbot", "dev@thoughtbot.example"}: false,
+	} {
+		if IsBot(who[0], who[1]) != want {
+			t.Errorf("%v: want %v", who, want)
+		}
+	}
+}
