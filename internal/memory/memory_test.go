@@ -326,3 +326,15 @@ func TestAnyPriorContent(t *testing.T) {
 		}
 	})
 }
+
+func TestAMoveIsFollowedAmongCommitsOfOneTime(t *testing.T) {
+	root, at := testenv.Dir(t), time.Date(2026, 8, 1, 12, 0, 0, 0, time.UTC)
+	testenv.Write(t, root, map[string]string{"lib/a.c": ""})
+	added, moved := []string{"src/a.c"}, []string{"lib/a.c", "src/a.c"}
+	for _, paths := range [][2][]string{{added, moved}, {moved, added}} {
+		trace := event.List{{ID: "1", Kind: event.Commit, Time: at, Paths: paths[0]}, {ID: "2", Kind: event.Commit, Time: at, Paths: paths[1]}}
+		if n, gone := NewChecker(root, trace).Review(notes.Note{Text: "See src/a.c", Cites: added}); n.Text != "See lib/a.c" || gone != nil {
+			t.Errorf("%q, %q", n.Text, gone)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
@@ -22,19 +23,22 @@ const maxTouches = 2000
 // Checker finds the paths and commands that a text cites and a project no longer has.
 type Checker struct {
 	root string
-	// touched gives, for a path, all paths of the latest commit or edit that had it.
+	// touched gives, for a path, all paths of the latest commit that had it. The
+	// commits of one rebase share a time, and count as one.
 	touched func() map[string][]string
 }
 
 // NewChecker reads the trace only once a cited path proves missing.
 func NewChecker(root string, trace event.Trace) *Checker {
 	return &Checker{root: root, touched: sync.OnceValue(func() map[string][]string {
-		touched, left := map[string][]string{}, maxTouches
+		touched, at, left := map[string][]string{}, map[string]time.Time{}, maxTouches
 		// Without the trace nothing is known to be gone, and the digest has reported its fault.
 		_ = trace.Scan(event.Query{Kinds: []event.Kind{event.Commit}, NewestFirst: true}, func(e *event.Event) bool {
 			for _, file := range e.Paths {
 				if touched[file] == nil {
-					touched[file] = e.Paths
+					touched[file], at[file] = e.Paths, e.Time
+				} else if at[file].Equal(e.Time) {
+					touched[file] = slices.Concat(touched[file], e.Paths)
 				}
 			}
 			left--
@@ -138,7 +142,7 @@ func (c *Checker) movedTo(file string) string {
 		twins := slices.DeleteFunc(slices.Clone(c.touched()[file]), func(other string) bool {
 			return other == file || path.Base(other) != path.Base(file)
 		})
-		if len(twins) != 1 {
+		if len(slices.Compact(twins)) != 1 {
 			break
 		}
 		file = twins[0]
