@@ -34,10 +34,20 @@ manifest of its own, as in a monorepo, becomes a project by itself.`,
 			if folder {
 				request.Scope = project.FolderAlone
 			}
-			if len(paths) == 0 {
-				return answer(cmd, a, engine.Add, request, a.printAdded)
+			unwatched := false
+			text := func(added engine.AddResult) {
+				a.printAdded(added)
+				unwatched = !added.Daemon && !a.call.DryRun
 			}
-			return a.addPaths(cmd, request, paths, a.printAdded)
+			defer func() {
+				if unwatched {
+					a.printf("The daemon is not running. Run `brainsyncd install` to keep this current.\n")
+				}
+			}()
+			if len(paths) == 0 {
+				return answer(cmd, a, engine.Add, request, text)
+			}
+			return a.addPaths(cmd, request, paths, text)
 		},
 	}
 	cmd.Flags().StringVar(&request.Name, "name", "", "the project's `NAME`, if not its folder's")
@@ -85,7 +95,4 @@ func (a *app) printAdded(added engine.AddResult) {
 		a.printf("History: %s\n", strings.Join(found, ", "))
 	}
 	a.printWrites(added.Written)
-	if !added.Daemon && !a.call.DryRun {
-		a.printf("The daemon is not running. Run `brainsyncd install` to keep this current.\n")
-	}
 }

@@ -19,10 +19,7 @@ func (a *app) runCommand() *cobra.Command {
 		Short:   "Register the paths, then run the daemon in the foreground",
 		Example: "  brainsyncd run ~/code/api",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			err := a.addPaths(cmd, engine.AddRequest{}, paths, func(added engine.AddResult) {
-				added.Daemon = true // in a moment
-				a.printAdded(added)
-			})
+			err := a.addPaths(cmd, engine.AddRequest{}, paths, a.printAdded)
 			if err != nil {
 				return err
 			}

@@ -23,20 +23,20 @@ const maxScriptSize = 1 << 20
 func Module(p project.Project, files fs.FS, skillsDir string, states writer.States) ([]writer.Edit, error) {
 	const name = "cortex/scripts/cortex_api.py"
 	edit := writer.Edit{Target: writer.InProject(p, path.Join(skillsDir, name)), Change: writer.File{Content: module}}
-	state, err := states(edit)
-	if err != nil || state != writer.Absent && state != writer.Ours {
+	skills, err := fs.Sub(files, skillsDir)
+	if err != nil {
 		return nil, err
 	}
-	skills, err := fs.Sub(files, skillsDir)
-	switch {
-	case err != nil:
-		return nil, err
-	case isImported(skills):
+	state, err := states(edit)
+	switch imported := isImported(skills); {
+	case imported && err == nil && (state == writer.Absent || state == writer.Ours):
 		return []writer.Edit{edit}, nil
-	case state == writer.Ours:
+	case imported:
+		return nil, err
+	case err == nil && state == writer.Ours:
 		return []writer.Edit{{Target: edit.Target, Change: writer.Remove{}}}, nil
 	default:
-		return nil, nil
+		return nil, nil // a folder that cannot be written in is no fault while nothing belongs there
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
+	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/projectdocs"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
@@ -244,6 +245,11 @@ func (s *syncing) planMemory() {
 		s.warn(err)
 		return
 	}
+	all, err := s.Projects()
+	s.warn(err)
+	folder.Shared = folder.Shared || slices.ContainsFunc(all, func(p project.Project) bool {
+		return p.Origin.Subfolder != "" && p.Root == filepath.Join(s.project.Root, p.Origin.Subfolder)
+	})
 	if newest := s.Digest.Memories; s.label == "note" && folder.Off && len(newest) > 0 && s.now.Sub(newest[0].Time) < time.Minute {
 		s.warn(errors.New("auto memory is switched off in Claude Code, so no memory file is written"))
 	}

@@ -34,11 +34,7 @@ func (p Place) Nudge() string {
 	if p.Mode != Orchestrator {
 		return ""
 	}
-	name := "<vault-name>"
-	if len(p.Vaults) == 1 {
-		name = p.Vaults[0]
-	}
-	return "Run /sync inside " + name + "/ to update that vault's daily log."
+	return "Run /sync inside " + strings.Join(p.Vaults, "/ or ") + "/ to update that vault's daily log."
 }
 
 // Refusal is the guard's answer for a folder that is no project. Its text is

@@ -68,3 +68,10 @@ func TestGuard(t *testing.T) {
 		}
 	}
 }
+
+func TestTheNudgeNamesEachVault(t *testing.T) {
+	got := mode.Place{Mode: mode.Orchestrator, Vaults: []string{"Home", "Work"}}.Nudge()
+	if got != "Run /sync inside Home/ or Work/ to update that vault's daily log." {
+		t.Error(got)
+	}
+}
