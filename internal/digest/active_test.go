@@ -60,6 +60,21 @@ func TestMachinePromptsAreNotRequests(t *testing.T) {
 	s.wantActive(t, task)
 }
 
+func TestTheLineDropsARequestsCourtesy(t *testing.T) {
+	for prompt, want := range map[string]string{
+		"Ok, can you please add CSV export?":         "add CSV export",
+		"could you add CSV export? keep the headers": "add CSV export; keep the headers",
+		"now playing bar needs a pause button":       "now playing bar needs a pause button",
+	} {
+		s := newStory()
+		s.ask(prompt)
+		s.wantActive(t, prompt)
+		if line, _ := s.build(t).Line(); line != want {
+			t.Errorf("%q, want %q", line, want)
+		}
+	}
+}
+
 func TestExampleDay(t *testing.T) {
 	s := newStory()
 	s.commit("Start")

@@ -17,7 +17,7 @@ const maxPhrase = 160
 // is "" when nothing is active, and no person has shipped or decided anything.
 func (d *Digest) Line() (string, time.Time) {
 	if w := d.Active; w != nil {
-		return join("; ", phrase(w.Text), w.Check.Failing()), w.Touched
+		return join("; ", w.headline(), w.Check.Failing()), w.Touched
 	}
 	var line string
 	var at time.Time
@@ -42,7 +42,7 @@ func (d *Digest) Day(t time.Time) (bullets []string, newest time.Time) {
 		bullets, newest = append(bullets, bullet), latest(newest, at)
 	}
 	if w := d.Active; w != nil && sameDay(w.Touched, t) {
-		add(w.Touched, "Active: "+phrase(w.Text)+brackets(join(", ", markdown.Code(w.Branch), w.Check.Failing())))
+		add(w.Touched, "Active: "+w.headline()+brackets(join(", ", markdown.Code(w.Branch), w.Check.Failing())))
 	}
 	if shipped := d.shippedOn(t); len(shipped) > 0 {
 		last := slices.MaxFunc(shipped, func(a, b Change) int { return a.Time.Compare(b.Time) })

@@ -35,6 +35,19 @@ func readRequest(prompt string) (string, grade) {
 	return clipSentences(text, maxRequest), g
 }
 
+var courtesy = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i)(?:(?:ok|okay|so|and|now|yes|also|great|thanks|hey|hi)[,.!]? +)*(?:(?:(?:can|could|would|will) you|please|pls),? +)+([^?]+)\??(.*)$`)
+})
+
+// headline is the work as a line of state, where it is not quoted: "can you add
+// an export?" gives "add an export".
+func (w *Work) headline() string {
+	if match := courtesy().FindStringSubmatch(w.Text); match != nil && w.Basis == Asked {
+		return phrase(join("; ", match[1], strings.TrimSpace(match[2])))
+	}
+	return phrase(w.Text)
+}
+
 var pasted = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(\s{2,}|\t|[-=+*_]{3}|[+-]\s{3}|[$%❯➜>⎿│┌└●✗✘×✕{}<]|\[[^\]]*\]|@@|diff --git|/[a-z][\w:-]*(\s|$)` +
 		`|\d{4}[-/]\d\d[-/]\d\d[T ]\d|\d\d:\d\d:\d\d|\S+\.\w+[:(]\d+[:,]|at \S+ ?\(|goroutine \d|Traceback |npm (ERR|WARN|error)` +
