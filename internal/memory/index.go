@@ -68,7 +68,7 @@ func (p *planner) planIndex() {
 		case l.asItIs && room.take(span.End-span.Start):
 			delete(ours, l.file)
 		case !l.asItIs && room.take(len(line)):
-			if !present || !l.first || !displaced(text[:span.Start]) {
+			if !present || !l.first || !displaced(text, l.file) {
 				delete(ours, l.file)
 			}
 			insert := afterLastEntry
@@ -109,10 +109,14 @@ func (s *space) take(size int) bool {
 	return fits
 }
 
-// displaced reports whether an entry that is no brain has come above ours.
-func displaced(above string) bool {
-	for line := range markdown.Lines(above) {
-		if line.Kind == markdown.Prose && indexEntry().MatchString(line.Text) && !strings.HasPrefix(line.Text, "- [Brain") {
+// displaced reports whether an entry that is no brain has come above a file's.
+func displaced(text, file string) bool {
+	for line := range markdown.Lines(text) {
+		switch {
+		case line.Kind != markdown.Prose || !indexEntry().MatchString(line.Text):
+		case strings.Contains(line.Text, "]("+file+")"):
+			return false
+		case !strings.HasPrefix(line.Text, "- [Brain"):
 			return true
 		}
 	}

@@ -264,6 +264,13 @@ func TestBrainReturnsToTheTop(t *testing.T) {
 	f.want(IndexFile, indexSeed+brainLine+"- [A](a.md): x\n")
 }
 
+func TestAnIndexInLatin1Settles(t *testing.T) {
+	f := newFixture(t, map[string]string{IndexFile: "---\n- [A](a.md): \xe9\xe9\xe9\xe9\n---\nprose\n"})
+	if f.sync(); f.sync() {
+		t.Errorf("a second sync wrote %+v", f.report.Changed())
+	}
+}
+
 func TestSharedFolder(t *testing.T) {
 	f := newFixture(t, nil)
 	f.Folder.Shared = true
