@@ -71,8 +71,7 @@ func Changelog(in Input) (Plan, error) {
 		return log.start()
 	}
 	text = markdown.LF(text)
-	entries, syncStyle := readChangelog(text)
-	if !syncStyle {
+	if _, syncStyle := readChangelog(text); !syncStyle {
 		return Plan{}, nil
 	}
 	if err := snapshot.Check(text); err != nil {
@@ -82,6 +81,12 @@ func Changelog(in Input) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	// The writer sees the bytes as they are, so a Latin-1 letter must not be decoded.
+	data, err := markdown.ReadBytes(log.target.Abs())
+	if err != nil {
+		return Plan{}, err
+	}
+	entries, _ := readChangelog(markdown.LF(strings.TrimPrefix(string(data), markdown.BOM)))
 	for _, item := range owned {
 		if i := slices.IndexFunc(entries, func(e entry) bool { return e.span.Start == item.Span.Start }); i >= 0 && item.Key != headerKey {
 			entries[i].key = item.Key

@@ -197,6 +197,19 @@ func TestChangelogLife(t *testing.T) {
 	}
 }
 
+func TestAChangelogInLatin1LosesWhatWasReverted(t *testing.T) {
+	theirs := header + "- 2026-08-02: r\xe9sum\xe9\n"
+	f := newFixture(t, map[string]string{ChangelogFile: theirs})
+	f.Now = f.Now.AddDate(0, 0, 2)
+	f.ship("Add tides")
+	f.sync()
+	testenv.Write(t, f.Project.Root, map[string]string{ChangelogFile: strings.Replace(f.read(ChangelogFile), "git.", "git. Caf\xe9", 1)})
+	f.Digest.Shipped = f.Digest.Shipped[1:]
+	if f.sync(); f.read(ChangelogFile) != strings.Replace(theirs, "git.", "git. Caf\xe9", 1) {
+		t.Errorf("%q", f.read(ChangelogFile))
+	}
+}
+
 func TestChangelogCap(t *testing.T) {
 	theirs := header
 	for day := 25; day > 5; day-- {
