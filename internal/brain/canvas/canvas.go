@@ -96,9 +96,12 @@ func draw(d *diagram.Diagram) (nodes, edges []item) {
 			legend = append(legend, c.meaning)
 		}
 	}
-	bounds := d.Bounds()
+	bounds, height := d.Bounds(), 150
+	if d.About != "" {
+		height += 60
+	}
 	add(item{ID: idOf("title"), Type: "text", content: content{Text: card("##", d.Title, markdown.Clip(d.About, 200), d.Note, "Colours – "+strings.Join(legend, "; ")+".")}},
-		diagram.Box{X: bounds.X, Y: bounds.Y - 290, Width: 1000, Height: 210})
+		diagram.Box{X: bounds.X, Y: bounds.Y - height - 80, Width: 1000, Height: height})
 	for _, n := range d.Nodes {
 		it := item{ID: idOf("node", n.ID), Type: "text", content: content{Text: card("####", n.Title, n.Lines...)}}
 		if i := slices.IndexFunc(colours, func(c colour) bool { return c.role == n.Role }); i >= 0 {

@@ -72,7 +72,7 @@ type Band struct {
 // Diagram is a graph and, after Layout, the place of each of its parts.
 type Diagram struct {
 	Title  string `json:"title"`
-	About  string `json:"-"`                // what the system is for
+	About  string `json:"about,omitempty"`  // what the system is for
 	Note   string `json:"note,omitempty"`   // how to read it
 	Across bool   `json:"across,omitempty"` // layers run from left to right, not downwards
 	Bands  []Band `json:"bands"`            // in the order of the flow
