@@ -61,9 +61,11 @@ func (e *Engine) Status(_ context.Context, call Call, _ None) (StatusResult, err
 	if result.Faults, err = e.faults(""); err != nil {
 		return result, err
 	}
-	if result.Held, err = e.holds(""); err != nil {
+	held, err := e.holds()
+	if err != nil {
 		return result, err
 	}
+	result.Held = held[""]
 	if settings, err := e.Settings(); err != nil {
 		result.Faults = append(result.Faults, faultOf("settings", err.Error()+"; all projects are paused until that is mended"))
 	} else if result.Vault = e.Vault(settings); result.Vault != "" {
@@ -88,7 +90,9 @@ func (e *Engine) Status(_ context.Context, call Call, _ None) (StatusResult, err
 		if err != nil {
 			return result, err
 		}
-		status.Watching = watching[p.ID]
+		if status.Watching = watching[p.ID]; !status.Paused {
+			status.Held = held[p.ID]
+		}
 		result.Projects = append(result.Projects, status)
 	}
 	return result, nil
@@ -112,9 +116,6 @@ func (e *Engine) projectStatus(p project.Project, asOf time.Time) (ProjectStatus
 		status.Paused, status.Faults = true, []Fault{faultOf("root", err.Error())}
 		return status, nil
 	}
-	if status.Faults, err = e.faults(p.ID); err != nil {
-		return status, err
-	}
-	status.Held, err = e.holds(p.ID)
+	status.Faults, err = e.faults(p.ID)
 	return status, err
 }

@@ -79,20 +79,17 @@ func (j *job) keepIdentity() error {
 	})
 }
 
-// holds lists the files that are no longer updated: a project's, or with ""
+// holds lists the files that are no longer updated, by project. Under "" are
 // those of no project.
-func (e *Engine) holds(projectID string) ([]Hold, error) {
+func (e *Engine) holds() (map[string][]Hold, error) {
 	all, err := e.writer.Holds()
-	var holds []Hold
+	holds := map[string][]Hold{}
 	for _, hold := range all {
-		if hold.Project != projectID {
-			continue
-		}
 		shown := Hold{File: hold.Target.Abs(), Reason: hold.Reason.Explain()}
 		if hold.Reason.Resumable() {
 			shown.Resume = "`brainsyncd resume` with its path has it written again"
 		}
-		holds = append(holds, shown)
+		holds[hold.Project] = append(holds[hold.Project], shown)
 	}
 	return holds, err
 }

@@ -15,7 +15,7 @@ import (
 
 const maxRequestSize = 1 << 20
 
-type operation func(ctx context.Context, paths config.Paths, call engine.Call, body io.Reader) (any, error)
+type operation func(ctx context.Context, paths config.Paths, call engine.Call, body io.Reader) (json.RawMessage, error)
 
 // operations is all that the page can ask for.
 func operations() map[string]operation {
@@ -39,25 +39,37 @@ func operations() map[string]operation {
 }
 
 func reading[Request, Result any](op engine.Op[Request, Result]) operation {
-	return func(ctx context.Context, paths config.Paths, call engine.Call, body io.Reader) (any, error) {
+	return func(ctx context.Context, paths config.Paths, call engine.Call, body io.Reader) (json.RawMessage, error) {
 		var request Request
 		if err := json.NewDecoder(body).Decode(&request); err != nil {
 			return nil, engine.Usagef("the request is not valid: %v", err)
 		}
-		return rpc.Do(ctx, paths, op, call, request)
+		return rpc.Do(ctx, paths, encoded(op), call, request)
 	}
+}
+
+// encoded leaves an operation's result as JSON, so the daemon's answer is only handed on.
+func encoded[Request, Result any](op engine.Op[Request, Result]) engine.Op[Request, json.RawMessage] {
+	run := func(e *engine.Engine, ctx context.Context, call engine.Call, request Request) (json.RawMessage, error) {
+		result, err := op.Run(e, ctx, call, request)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(result)
+	}
+	return engine.Op[Request, json.RawMessage]{Name: op.Name, Run: run, Repeatable: op.Repeatable}
 }
 
 // writing makes an operation act in the present, and finish even if the page is closed.
 func writing[Request, Result any](op engine.Op[Request, Result]) operation {
-	return func(ctx context.Context, paths config.Paths, call engine.Call, body io.Reader) (any, error) {
+	return func(ctx context.Context, paths config.Paths, call engine.Call, body io.Reader) (json.RawMessage, error) {
 		return reading(op)(context.WithoutCancel(ctx), paths, engine.Call{Dir: call.Dir}, body)
 	}
 }
 
 func (s *Server) endpoint(run operation) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		var result any
+		var result json.RawMessage
 		dir, err := s.folderOf(r.URL.Query().Get("project"))
 		if err == nil {
 			result, err = run(r.Context(), s.Paths, engine.Call{Dir: dir, AsOf: s.AsOf}, http.MaxBytesReader(w, r.Body, maxRequestSize))
@@ -69,9 +81,9 @@ func (s *Server) endpoint(run operation) http.HandlerFunc {
 				status = http.StatusBadRequest
 			}
 			w.WriteHeader(status)
-			result = failure
+			result, _ = json.Marshal(failure)
 		}
-		_ = json.NewEncoder(w).Encode(result) // a page that left needs no answer
+		_, _ = w.Write(result) // a page that left needs no answer
 	}
 }
 
