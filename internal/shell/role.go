@@ -72,13 +72,13 @@ func taskRole(name string) Role {
 			return Lint
 		case in(word, "test tests spec specs e2e coverage cov nextest unit integration smoke runtest") || in(word, testers):
 			return Test
-		case in(word, "build compile assemble bundle codegen generate gen"):
+		case in(word, "build compile assemble bundle codegen generate gen document"):
 			return Build
 		case in(word, "install setup bootstrap deps"):
 			return Install
 		case in(word, "dev start serve server run preview up"):
 			role = Run // unless a later word tells more, as in "run-tests"
-		case in(word, "check checks verify validate ci precommit preflight qa quality"):
+		case in(word, "check checks verify validate ci precommit preflight rcmdcheck qa quality"):
 			role = Verify
 		}
 	}
@@ -103,6 +103,9 @@ func classify(step *Step, values []string) {
 		task, step.Role = runnerTasks(program, args)
 	case in(program, toolchains):
 		task, step.Role = subcommand(program, args)
+	case program == "Rscript" && len(args) > 1 && args[0] == "-e" && packageCall(args[1]) != "": // R's tasks are functions
+		task = packageCall(args[1])
+		step.Role, step.Risk = taskRole(task[strings.LastIndexByte(task, ':')+1:]), max(step.Risk, Unknown)
 	case in(program, shells) || in(program, interpreters):
 		task, step.Role = script(args)
 	case strings.Contains(values[0], "/"):
@@ -112,10 +115,13 @@ func classify(step *Step, values []string) {
 		step.Role = Other
 		if sub, _ := first(args); isPlainWord(sub) && !in(program, fileTools) {
 			task = sub
+			if in(sub, "format fmt lint test") { // enough to name the job, not to trust the tool
+				step.Role, step.Risk = taskRole(sub), max(step.Risk, Unknown)
+			}
 		}
 	}
 	step.Name = strings.TrimSpace(program + " " + task)
-	asksOnly := anyIn(args, "--help --version") || in(task, "version help")
+	asksOnly := anyIn(args, "--help --version") || in(task, "version help") || step.Role == Test && anyIn(args, "--list --collect-only")
 	step.Risk = max(step.Risk, risk(step, values[0], task))
 	switch {
 	case asksOnly:
@@ -123,6 +129,14 @@ func classify(step *Step, values []string) {
 	case step.Role == Look && changesFiles(program, args):
 		step.Role = Other
 	}
+}
+
+// packageCall returns the function that R code such as "devtools::test()" starts with, or "".
+func packageCall(code string) string {
+	if name, _, _ := strings.Cut(strings.TrimSpace(code), "("); strings.Contains(name, "::") && isPlainWord(name) {
+		return name
+	}
+	return ""
 }
 
 // isPlainWord reports whether word could be a subcommand.
@@ -224,6 +238,8 @@ func subcommand(program string, args []string) (string, Role) {
 	case program == "deno" && sub == "task", program == "cargo" && in(sub, "xtask make"),
 		program == "zig" && sub == "build" && isPlainWord(next):
 		return sub + " " + next, taskRole(next)
+	case program == "go" && sub == "run" && next != "" && next != ".":
+		return sub + " " + path.Base(next), Run
 	case in(sub, "compose mod pip pub tool") && next != "":
 		if sub == "compose" || sub == "tool" {
 			return sub + " " + next, Other
@@ -279,7 +295,7 @@ func versionControl(program string, args []string) (string, Role) {
 		}
 		return strings.TrimSpace(sub + " " + next), VCS
 	}
-	lists := next == "" || in(next, "list show -a -r -v -vv -l --list --all --show-current --contains --get")
+	lists := next == "" || in(next, "list show -a -r -v -vv -l --list --all --show-current --contains --get") || strings.HasPrefix(next, "--sort")
 	if in(sub, "status diff log show blame grep ls-files ls-tree rev-parse rev-list cat-file describe shortlog "+
 		"merge-base show-ref for-each-ref check-ignore diff-tree name-rev") ||
 		in(sub, "branch tag remote config worktree reflog") && lists && !anyIn(rest, "-d -D --delete -m -M -f expire") ||

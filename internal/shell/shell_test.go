@@ -32,6 +32,9 @@ func TestNamesAndRoles(t *testing.T) {
 		"cargo check && cargo nextest run":                "cargo check=typecheck; cargo nextest=test",
 		"./gradlew :app:testDebugUnitTest --tests Foo":    "gradlew :app:testDebugUnitTest=test",
 		"./mvnw -q clean install && tox -e py312":         "mvnw clean install=build; tox py312=test",
+		"air format . && Rscript -e 'devtools::test()'":   "air format=format; Rscript devtools::test=test",
+		"go run ./cmd/gen -v; git tag --sort=date":        "go run gen=run; git tag=look",
+		"npx playwright test --list":                      "playwright test=look",
 		"make -j 4 fmt lint":                              "make fmt lint=verify",
 		"./scripts/run-tests.sh":                          "scripts/run-tests.sh=test",
 		"python manage.py test app":                       "python manage.py test=test",
@@ -74,6 +77,7 @@ func TestRisk(t *testing.T) {
 			"git diff main...HEAD", "docker compose exec app pytest", "make lint >/dev/null",
 		},
 		Unknown: {
+			"sometool test", "Rscript -e 'devtools::test(); unlink(\"R\")'",
 			"", "frobnicate", "gh api -X DELETE x", "go test $(go list ./...)", "pytest $FILE", "make test > out.txt", "make clean test",
 			"npx some-package", "npm run test:watch", "PATH=/tmp go test", "go test -exec x", "/tmp/pytest", "make test &",
 			`pytest -k "clipped`, "pytest tests/a…", "ls; > important", "npm install", "sed 'w out' in", "X=$(id) make test",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,6 +32,10 @@ func TestFixes(t *testing.T) {
 		{[]event.Event{failed("git commit -m x", "the hook rejected this commit"), ran("git commit -m x --no-verify")}, ""},
 		{[]event.Event{failed("git commit -m x", "the hook rejected this commit"), ran("HUSKY=0 git commit -m x")}, ""},
 		{[]event.Event{failed("make build", "cache is in a bad state"), ran("rm -rf .cache"), ran("make build -B")}, ""},
+		{[]event.Event{failed("git commit -m x", "nothing to commit, working tree clean"), ran("git commit -m x --amend")}, ""},
+		{[]event.Event{failed("./a.sh", "sh: 1: perl: not found"), ran("tmp=/tmp/a ./a.sh")}, ""},
+		{[]event.Event{failed("cargo nextest run", "make: *** No rule to make target 'Makefile'."), ran("cargo test")}, ""},
+		{[]event.Event{failed("cd web && npm test", "sh: 1: jest: not found"), ran("cd web && npm ci"), ran("cd web && npm test")}, "Run `cd web && npm ci` first."},
 		{[]event.Event{failed("pytest", "the widget went astray"), edited("a.py"), ran("pytest --lf")}, ""},
 		{[]event.Event{failed("go test", "--- FAIL: TestA (0.1s)", "a.go:3:1: undefined: x"), ran("go test -short")}, ""},
 	} {
@@ -57,6 +62,7 @@ func TestOneLuckyRetryIsNoFix(t *testing.T) {
 		{failed("git log -60 --since=x", usage), ran("git log -30 --since=x")},
 		{failed("tool list --since=x --wide", usage), ran("tool list --since=x --narrow")},
 		{failed("tool list --since=x", usage), ran("tool list --help")},
+		{failed("tool list --since=x", usage), ran("tool list")}, // the message has said so already
 	} {
 		if a := new(story).daily(1, session...).analyze(t); len(a.Fixes) > 0 {
 			t.Errorf("%s: %+v %v", session[1].Summary, a.Fixes, a.LocalAdvice)
@@ -79,6 +85,49 @@ func TestAProjectsOwnNamesDoNotTravel(t *testing.T) {
 		if shared := CrossProject([]ProjectFixes{{Fixes: a.Fixes}, {Fixes: a.Fixes}}); len(shared) > 0 {
 			t.Errorf("shared: %+v", shared)
 		}
+	}
+}
+
+func TestAllThatTheSandboxStopsIsOneLesson(t *testing.T) {
+	outside := func(line string) event.Event {
+		e := ran(line)
+		e.Escalated = true
+		return e
+	}
+	a := new(story).daily(3, failed("gh pr create", "tls: failed to verify certificate"), outside("gh pr create"),
+		failed("git add a", "fatal: Unable to create 'x': Operation not permitted"), outside("git add a"),
+		failed("rm -r b", "rm: b: Read-only file system"), outside("rm -r b"), outside("go vet")).analyze(t)
+	if f := find(t, a, "failure:sandbox"); !strings.HasPrefix(f.Action, "The sandbox stops `gh pr create` and `git add`.") || len(a.Fixes) != 2 || slices.Contains(keys(a), "approval") {
+		t.Errorf("%s among %q", f.Action, keys(a))
+	}
+}
+
+func TestWhatOnlyThePersonCanMendIsNoLesson(t *testing.T) {
+	dead := failed("tracker pull", "Error: failed to pull: remote origin is unknown")
+	a := new(story).daily(3, dead, failed("git push", "Permission denied (publickey)."), failed("make lint", "fatal: not a git repository")).analyze(t)
+	found := ofKind(a, finding.Failure)
+	if len(found) != 2 || found[0].Form != finding.Recommendation || found[1].Form != finding.Recommendation {
+		t.Errorf("got %+v", found)
+	}
+	if a := new(story).daily(3, dead).daily(5, ran("tracker pull")).analyze(t); len(a.Findings) > 0 {
+		t.Errorf("a command that mostly works: %q", keys(a))
+	}
+}
+
+func TestPastedTextIsNoRequest(t *testing.T) {
+	filler := strings.Repeat("This line sets the scene for the work. ", 8)
+	for _, prompt := range []string{
+		filler + "Prefer narrow lookup goals. " + filler,
+		"I don't see query results in the side panel",
+		"Next time I run a review, the list should be empty",
+	} {
+		if a := new(story).daily(4, said(prompt)).analyze(t); slices.ContainsFunc(a.Findings, func(f finding.Finding) bool { return f.Form == finding.Lesson || len(f.Examples) == 0 }) {
+			t.Errorf("%q: found %q", prompt, keys(a))
+		}
+	}
+	a := new(story).daily(3, said("~/app main ❯ ./scripts/validate.sh\ndocs must avoid bare links\n2 checks went wrong")).analyze(t)
+	if f := find(t, a, "request:run-ci-checks-locally"); !strings.HasSuffix(f.Action, "run `./scripts/validate.sh`.") || len(a.Findings) > 1 {
+		t.Errorf("%s among %q", f.Action, keys(a))
 	}
 }
 
@@ -127,6 +176,8 @@ func TestLintRules(t *testing.T) {
 		"a.py:1:8: F401 [*] `os` imported but unused":                                      "F401",
 		"error: this `if` can be collapsed (clippy::collapsible_if)":                       "clippy::collapsible_if",
 		"a.rb:2:1: C: [Correctable] Style/Documentation: Missing top-level comment.":       "Style/Documentation",
+		"error: unnecessary qualification (unused_qualifications)":                         "unused_qualifications",
+		"error: unused import: `a` (unused_imports)":                                       "",
 		"a.go:3:9: undefined: x (typecheck)":                                               "",
 		"a.ts(1,2): error TS2304: Cannot find name 'x'.":                                   "",
 	} {
@@ -155,7 +206,8 @@ func TestWrongPaths(t *testing.T) {
 }
 
 func TestAFileThatSharesOnlyAWordIsNotTheRightPath(t *testing.T) {
-	a := new(story).daily(3, missed("cmd/app/commands/status.go"), missed("cmd/app/config.go")).analyze(t, func(in *detect.Input) {
+	a := new(story).daily(3, missed("cmd/app/commands/status.go"), missed("cmd/app/config.go"),
+		missed("internal/a/b/status.go"), missed("cmd/app/cmd/app/main.go"), missed("web/cmd/web/a.go")).analyze(t, func(in *detect.Input) {
 		in.Files = []string{"cmd/app/main.go", "internal/cli/commands.go", "internal/cli/status.go", "docs/config.md", "internal/config/config.go"}
 	})
 	for _, f := range a.Findings {
@@ -180,6 +232,8 @@ func TestRequests(t *testing.T) {
 	for want, prompts := range map[string][]string{
 		"request:npm+pnpm":                {"use pnpm, not npm", "The login page is blank after my merge. Also don't use npm here, we use pnpm. Thanks!", "pnpm instead of npm please"},
 		"request:kommentar+schreib":       {"bitte keine Kommentare schreiben", "nie Kommentare schreiben!", "Gut. Aber keine Kommentare schreiben"},
+		"request:wait-before-pushing":     {"fix it, but don't push yet", "why did you commit?", "Rename the flag. Do not commit."},
+		"request:main+push":               {"never push to main", "again: never push to main!", "don't push to main, open a branch"},
 		"request:add-tests-with-changes":  {"can we add a test for this?", "looks fine, but write some unit tests too", "you forgot the tests"},
 		"request:address-review-feedback": {"address the PR comments", "I got this feedback: x may be nil", "see the review comments by the bot"},
 		"":                                {"don't add tests for the parser", "the parser is not working", "why does the parser never stop?", "ok go ahead"},

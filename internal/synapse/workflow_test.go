@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
@@ -80,6 +81,44 @@ func TestEachStepHasItsOwnVariables(t *testing.T) {
 		s.session(day, ran(fmt.Sprintf("cargo build -p lib%d && cargo test -p suite%d", day, day)))
 	}
 	wantLines(t, find(t, s.analyze(t), loop).Steps, "cargo build -p <build-package>", "cargo test -p <test-package>")
+}
+
+func TestALoopHoldsOnlyWhatBelongsInIt(t *testing.T) {
+	s := new(story).daily(12, ran("cargo fmt && cargo test")).daily(3, ran("cd web && cargo fmt && npm run lint && npm run build"))
+	wantLines(t, find(t, s.analyze(t), loop+":web").Steps, "cd web && npm run lint", "cd web && npm run build")
+
+	a := new(story).daily(5, ran("cd web && npx tsc")).daily(4, ran("cd api && uv run pytest")).analyze(t)
+	if web, api := find(t, a, loop), find(t, a, loop+":api"); web.Name != "typecheck-web-changes" || api.Name != "test-api-changes" {
+		t.Errorf("named %s and %s", web.Name, api.Name)
+	}
+
+	s = new(story).daily(4, ran("pnpm --filter b test"), ran("pnpm --filter a test"), ran("pnpm --filter a test")).daily(1, ran("pnpm --filter a test"))
+	wantLines(t, find(t, s.analyze(t), loop).Steps, "pnpm --filter <package> test")
+
+	s = new(story).daily(6, ran("npm test")).daily(3, ran("npm test -- --fast a.js")).
+		daily(3, failed("npm test -- --fast b.js", "Unknown option --fast"), ran("npm test -- b.js"))
+	wantLines(t, find(t, s.analyze(t), loop).Variants, "npm test -- b.js")
+}
+
+func TestACommandThatAFileCallsFor(t *testing.T) {
+	s := new(story).daily(3, edited("db/schema.prisma"), edited("src/a.ts"), ran("npx prisma generate")).daily(5, edited("src/a.ts"), ran("npm run build"))
+	a := s.analyze(t)
+	i := slices.IndexFunc(a.Findings, func(f finding.Finding) bool { return strings.HasPrefix(f.Key, "workflow:after:") })
+	if len(a.Findings) != 2 || i < 0 || a.Findings[i].Action != "After changing `db/`, run `npx prisma generate`." {
+		t.Errorf("got %+v", a.Findings)
+	}
+}
+
+func TestRoutinesLeaveOutTheDaysWork(t *testing.T) {
+	s := new(story)
+	for day := range 4 {
+		s.session(day, ran("tmux load-buffer a"), ran("tmux paste-buffer"), ran("notes add /tmp/a.md"), ran("notes send /tmp/a.md"),
+			ran(fmt.Sprintf(`./ship.sh stage "%d%s"`, day, strings.Repeat(" word", 40))), ran("./ship.sh promote"))
+	}
+	a := s.analyze(t)
+	if wantLines(t, find(t, a, "workflow:promote").Steps, "./ship.sh stage <text>", "./ship.sh promote"); len(a.Findings) > 1 {
+		t.Errorf("found %q", keys(a))
+	}
 }
 
 func TestRoutineKeepsItsOutwardStepsUnsafe(t *testing.T) {

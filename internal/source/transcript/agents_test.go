@@ -50,7 +50,7 @@ func TestMidTurnPromptIsOneEvent(t *testing.T) {
 
 var claudeTools = []string{
 	bash("1", "git push"), answer("1", "The user doesn't want to proceed. To tell you how to proceed, the user said:\nnot yet", true),
-	bash("2", "make a"), answer("2", "<tool_use_error>Sibling tool call errored</tool_use_error>", true),
+	use("2", "Bash", `{"command":"make a","dangerouslyDisableSandbox":true}`), answer("2", "<tool_use_error>Sibling tool call errored</tool_use_error>", true),
 	bash("3", "make b"), with(answer("3", "", false), `"permissionDecision":{"decision":"accept","source":"user_temporary"}`),
 	bash("4", "make c"), with(answer("4", "", false), `"permissionDecision":{"decision":"accept","source":"user_permanent","reasonType":"rule"}`),
 	use("5", "Read", `{"file_path":"/work/app/a.yml"}`), answer("5", "<tool_use_error>File does not exist. Did you mean a.yaml?</tool_use_error>", true),
@@ -70,7 +70,7 @@ var claudeTools = []string{
 func TestClaudeTools(t *testing.T) {
 	m := newMachine(t, app)
 	m.write(log, claudeTools...)
-	m.expect(app, "command git push | is refused | detail not yet", "command make a | is cancelled",
+	m.expect(app, "command git push | is refused | detail not yet", "command make a | is cancelled | escalated",
 		"command make b | is ok | approved", "command make c | is ok", "miss a.yml | detail a.yaml", "miss cmd/*.go | type pattern",
 		"command cd web && ls lib | is failed | errors ls: cannot access 'lib': No such file or directory", "miss web/lib",
 		"tool db | type mcp | is ok | detail run_query", "plan c | items c; b", "plan d | items d", "plan ",

@@ -22,11 +22,12 @@ type approvals struct{}
 func (approvals) Detect(h *History) []finding.Finding {
 	piecemeal, byPrefix := h.allowedPiecemeal(), groups[string]{}
 	for _, a := range h.commands {
-		if len(piecemeal) == 0 && !a.approved && !a.escalated {
+		asked := a.approved || a.escalated && a.source == event.Codex // no rule of Claude Code's lifts its sandbox
+		if len(piecemeal) == 0 && !asked {
 			continue
 		}
 		for _, prefix := range safePrefixes(a.steps) {
-			if a.approved || a.escalated || a.source == event.Claude && piecemeal[prefix] >= minSessions {
+			if asked || a.source == event.Claude && piecemeal[prefix] >= minSessions {
 				byPrefix.add(prefix, a)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/signature"
 )
 
 const (
@@ -27,7 +28,8 @@ func (checkLoops) Detect(h *History) []finding.Finding {
 	all := usages(h.commands, func(s *shell.Step) bool { return s.Role.IsCheck() && s.Risk != shell.Harmful })
 	rest := slices.DeleteFunc(slices.Clone(all), func(u *usage) bool {
 		return slices.ContainsFunc(all, func(other *usage) bool {
-			return other.role == u.role && other.dir == u.dir && len(u.runs) < 8*len(other.runs) && sameJob(u, other) && replaced(u.runs, other.runs)
+			return strayed(u, other) ||
+				other.role == u.role && other.dir == u.dir && len(u.runs) < 8*len(other.runs) && sameJob(u, other) && replaced(u.runs, other.runs)
 		})
 	})
 	// A command that is only ever run on single files is a variant, however common.
@@ -38,7 +40,7 @@ func (checkLoops) Detect(h *History) []finding.Finding {
 			continue
 		}
 		members := companions(seed, rest)
-		if len(loops) == 0 || len(members) > 1 && standsApart(members, loops) {
+		if len(loops) == 0 || (len(members) > 1 || seed.isSuite()) && standsApart(members, loops) {
 			loops = append(loops, members)
 			rest = slices.DeleteFunc(rest, func(u *usage) bool { return slices.Contains(members, u) })
 		}
@@ -48,10 +50,19 @@ func (checkLoops) Detect(h *History) []finding.Finding {
 		others := slices.DeleteFunc(slices.Clone(rest), func(u *usage) bool {
 			return i != max(slices.IndexFunc(loops, func(loop []*usage) bool { return akin(u, loop) }), 0)
 		})
-		found = append(found, h.describeLoop(members, others, i == 0)...)
+		found = append(found, h.describeLoop(members, others, i == 0, len(loops) > 1)...)
 	}
 	return found
 }
+
+// strayed reports whether u is a command of the root that was now and then run
+// where the last cd had left the shell.
+func strayed(u, other *usage) bool {
+	return u.name == other.name && u.dir != "" && other.dir == "" && 4*u.runs.sessions() <= other.runs.sessions()
+}
+
+// isSuite reports whether a command runs all the tests of its folder.
+func (u *usage) isSuite() bool { return u.role == shell.Test && u.dir != "" && u.standing() > 0 }
 
 // sameJob tells a new tool for the same checks from a new suite beside the old.
 func sameJob(old, newcomer *usage) bool {
@@ -174,7 +185,7 @@ func nearlyAlwaysBefore(a, b *usage) bool {
 	return both > 0 && 5*before >= 4*both
 }
 
-func (h *History) describeLoop(members, others []*usage, main bool) []finding.Finding {
+func (h *History) describeLoop(members, others []*usage, main, several bool) []finding.Finding {
 	seed := members[0]
 	inOrder(members)
 	f := finding.Finding{Key: "workflow:checks", Kind: finding.Workflow, Form: finding.Skill}
@@ -193,7 +204,7 @@ func (h *History) describeLoop(members, others []*usage, main bool) []finding.Fi
 			f.Domain = "testing"
 		}
 	}
-	f.Variants = variants(members, others, f.Steps)
+	f.Variants = h.variants(members, others, f.Steps)
 	separateVariables(f.Steps)
 	for _, step := range f.Steps {
 		commands = append(commands, markdown.Code(step.Line()))
@@ -204,14 +215,18 @@ func (h *History) describeLoop(members, others []*usage, main bool) []finding.Fi
 	f.CoveredBy = h.coveredByMost(mentions, append(roles, "verif", "valid", "check", "quality", "commit")...)
 
 	subject := "changes"
+	part := cmp.Or(seed.dir, seed.language(), seed.program())
 	if !main {
-		subject = cmp.Or(seed.dir, seed.language(), seed.program()) + " changes"
-		f.Key += ":" + cmp.Or(seed.dir, seed.language(), seed.program())
+		f.Key += ":" + part
+	}
+	partial := !main || several && seed.dir != "" && !slices.ContainsFunc(members, func(u *usage) bool { return u.dir != seed.dir })
+	if partial {
+		subject = part + " changes"
 	}
 	f.Name = strings.Join(roles, "-") + "-" + subject
 	f.Title = capital(list(roles)) + " " + subject
 	f.When = "code has changed and the work is about to be called done or committed"
-	if !main {
+	if partial {
 		f.When += ", for " + subject
 	}
 	f.Action = "Before calling a change done, run " + strings.Join(commands, ", then ") + "."
@@ -244,12 +259,12 @@ func separateVariables(steps []finding.Step) {
 
 // variants are the recurring other forms of a loop's commands, and the checks
 // that are run beside it.
-func variants(members, others []*usage, steps []finding.Step) []finding.Step {
+func (h *History) variants(members, others []*usage, steps []finding.Step) []finding.Step {
 	var forms []form
 	least := runsOf(members).sessions() / variantShare
 	for _, u := range slices.Concat(members, others) {
 		own := slices.DeleteFunc(u.forms(), func(f form) bool {
-			return !f.runs.recurs() || f.runs.sessions() < least || !f.narrow() && slices.Contains(members, u)
+			return !f.runs.recurs() || f.runs.sessions() < least || !f.narrow() && slices.Contains(members, u) || h.misfires(f)
 		})
 		forms = append(forms, head(own, 4)...)
 	}
@@ -270,6 +285,14 @@ func variants(members, others []*usage, steps []finding.Step) []finding.Step {
 		}
 	}
 	return head(found, maxVariants)
+}
+
+// misfires reports whether a form often meets a failure that another spelling cures.
+func (h *History) misfires(f form) bool {
+	return slices.ContainsFunc(h.troubles, func(t *trouble) bool {
+		met := t.calls.where(func(a *act) bool { return f.call[a] != nil && f.call[a].shape == f.call[f.runs[0]].shape })
+		return (t.Cause == signature.WrongUsage || t.Cause == signature.MissingModule) && len(t.fixed) > 0 && 4*met.sessions() >= f.runs.sessions()
+	})
 }
 
 // catchesMore reports whether another linter keeps finding faults, in more

@@ -19,7 +19,7 @@ type Detector interface {
 // All returns the detectors. Among equals, an earlier one's findings rank higher.
 func All() []Detector {
 	return []Detector{
-		checkLoops{}, routines{}, failures{}, lintRules{}, wrongPaths{},
+		checkLoops{}, routines{}, followUps{}, failures{}, lintRules{}, wrongPaths{},
 		themes{}, phrases{}, approvals{}, recordedTypes{}, taskDomains{},
 	}
 }

@@ -73,12 +73,12 @@ func whereToStart(f finding.Finding, inFile map[string]int) string {
 	return action
 }
 
-// isDatedPlan recognises the plan for one piece of work, such as
+// isDatedPlan recognises the plan or notes for one piece of work, such as
 // "plans/2026-03-10-task-queue.md". Its boxes are seldom ticked afterwards.
 func isDatedPlan(file string) bool {
 	dir, name := path.Split(file)
 	_, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))])
-	return err == nil && strings.Contains(dir, "plans/")
+	return err == nil && dir != ""
 }
 
 // filesNamedIn returns the project's files that tasks name, by path or by a

@@ -22,31 +22,64 @@ const (
 type failures struct{}
 
 func (failures) Detect(h *History) []finding.Finding {
-	var found []finding.Finding
+	found := h.confined()
 	for _, t := range h.troubles {
-		if !t.reported {
+		if !t.reported || t.fix.advice == leaveSandbox {
 			continue
 		}
-		subject := "Commands keep"
-		if name := t.command(); name != "" && t.Cause != signature.UnquotedGlob {
-			subject = markdown.Code(name) + " keeps"
+		subject, source := "Commands keep", ""
+		if name := t.command(); name != "" && t.Cause != signature.UnquotedGlob && !strings.HasPrefix(t.Text, "command not found") {
+			subject, source = markdown.Code(name)+" keeps", " from "+markdown.Code(name)
 		}
 		f := finding.Finding{
 			Key: "failure:" + t.Text, Kind: finding.Failure, Form: finding.Lesson,
 			Name:     "avoid-" + t.gist(),
 			Title:    subject + " failing with " + markdown.Code(t.Text),
 			When:     "a command fails with " + markdown.Code(t.Text),
-			Action:   "To avoid " + markdown.Code(t.Text) + ": " + t.advice(),
+			Action:   "To avoid " + markdown.Code(t.Text) + source + ": " + t.advice(),
 			Why:      "The cause lies outside the code, so it returns in each new session.",
 			Failures: t.calls.evidence(),
 		}
-		if len(t.fixed) > 0 {
+		switch {
+		case len(t.fixed) > 0:
 			f.Why = fmt.Sprintf("The agent found this fix anew in %s.", markdown.Count(t.fixed.sessions(), "session"))
 			f.CoveredBy = h.coveredByMost([][]string{{t.fix.term}})
+		case t.Cause == signature.LoggedOut || t.Cause == signature.Unexplained: // only the person can mend these
+			f.Form, f.Action = finding.Recommendation, t.advice()
 		}
 		found = append(found, h.mined(f, t.calls, perEpisode)...)
 	}
 	return head(found, maxFailures)
+}
+
+// confined makes one lesson of all that the sandbox stops, whatever the message.
+func (h *History) confined() []finding.Finding {
+	var calls []group
+	var stopped []string
+	for _, t := range h.troubles {
+		if t.reported && t.fix.advice == leaveSandbox {
+			calls = append(calls, t.calls)
+			if name := t.command(); name != "" {
+				stopped = append(stopped, markdown.Code(name))
+			} else {
+				stopped = append(stopped, "what fails with "+markdown.Code(t.Text))
+			}
+		}
+	}
+	if len(calls) == 0 {
+		return nil
+	}
+	all := union(calls...)
+	slices.Sort(stopped)
+	what := list(head(slices.Compact(stopped), maxFailures))
+	return h.mined(finding.Finding{
+		Key: "failure:sandbox", Kind: finding.Failure, Form: finding.Lesson, Name: "blocked-by-the-sandbox",
+		Title:    "The sandbox keeps stopping " + what,
+		When:     "about to run one of them in the sandbox",
+		Action:   "The sandbox stops " + what + ". Ask for approval to run outside it at the first try.",
+		Why:      fmt.Sprintf("A first try was lost in %s. The sandbox's settings can allow these for good.", markdown.Count(all.sessions(), "session")),
+		Failures: all.evidence(),
+	}, all, perEpisode)
 }
 
 // Fixes returns what has cured each failure, the most widespread first.
@@ -88,13 +121,20 @@ func (t *trouble) advice() string {
 	if program, missing := strings.CutPrefix(t.Text, "command not found: "); missing {
 		return "The agent's shell has no " + markdown.Code(program) + ", so do without it."
 	}
+	if t.Cause == signature.Unexplained {
+		return "It hardly ever works: mend its setup, or take it out of the agent's instructions."
+	}
 	return t.Cause.Advice()
 }
 
-// gist is the first few words of the signature's first sentence.
+// gist is the first few words of the signature's first sentence, after the name of who speaks.
 func (t *trouble) gist() string {
 	text, _, _ := strings.Cut(strings.NewReplacer("from '<path>'", "", "<path>", "", "<pattern>", "").Replace(t.Text), ". ")
-	return strings.Join(head(strings.Fields(text), 5), " ")
+	words := strings.Fields(text)
+	if len(words) > 3 && strings.HasSuffix(words[0], ":") {
+		words = words[1:]
+	}
+	return strings.Join(head(words, 6), " ")
 }
 
 // command names the command that most of the calls ran, if there is one.
@@ -135,7 +175,7 @@ func findTroubles(commands group) []*trouble {
 	claimed := map[*act]bool{}
 	for _, text := range byText.ranked() {
 		t := &trouble{Signature: signatures[text], calls: *byText[text]}
-		if t.findFix(); len(t.fixed) == 0 && (t.Cause == signature.Unexplained || t.installedSince(commands) || 2*len(t.calls.where(curedByEdit)) > len(t.calls)) {
+		if t.findFix(); len(t.fixed) == 0 && !t.standsWithoutFix(commands, troubles) {
 			continue
 		}
 		fresh := t.calls.where(func(a *act) bool { return !claimed[a] })
@@ -147,6 +187,35 @@ func findTroubles(commands group) []*trouble {
 		troubles = append(troubles, t)
 	}
 	return troubles
+}
+
+// standsWithoutFix reports whether a failure is worth telling though nothing was
+// seen to cure it.
+func (t *trouble) standsWithoutFix(commands group, greater []*trouble) bool {
+	if !t.calls.recurs() || 2*len(t.calls.where(curedByEdit)) > len(t.calls) {
+		return false
+	}
+	switch t.Cause {
+	case signature.Unexplained:
+		return t.isDeadEnd(commands)
+	case signature.WrongFolder, signature.Unformatted: // then the cure would have been seen
+		return false
+	case signature.MissingTool:
+		return !t.installedSince(commands)
+	}
+	// A greater trouble of the same cause already says more than general advice can.
+	return !slices.ContainsFunc(greater, func(other *trouble) bool { return other.Cause == t.Cause && other.reported && len(other.fixed) > 0 })
+}
+
+// isDeadEnd reports whether most sessions that try a command end up with this
+// failure. A check fails for other reasons, and git tells what to do instead.
+func (t *trouble) isDeadEnd(commands group) bool {
+	name := t.command()
+	tries := commands.where(func(a *act) bool {
+		return slices.ContainsFunc(a.steps, func(s shell.Step) bool { return s.Name == name && !s.Role.IsCheck() && s.Role != shell.VCS })
+	})
+	met := tries.where(func(a *act) bool { return slices.Contains(t.calls, a) })
+	return name != "" && met.recurs() && 3*met.sessions() >= 2*tries.sessions() && 2*len(met) > len(tries)
 }
 
 // installedSince reports whether a missing program has run since it was last missed.
@@ -186,6 +255,9 @@ func (t *trouble) findFix() {
 	}
 	best := cured.ranked()[0]
 	worked, sessions := cured[best].sessions(), t.calls.sessions()
+	if fixes[best].obvious && sessions == 1 {
+		return
+	}
 	if fixes[best].evident && (worked > 1 || sessions <= 4) || worked > 1 && 3*worked >= sessions {
 		t.fix, t.fixed = fixes[best], *cured[best]
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/signature"
 )
 
@@ -20,11 +21,14 @@ const (
 	retryTime = 20 * time.Minute
 )
 
+const leaveSandbox = "It passes only outside the sandbox: ask for approval at the first try."
+
 // fix is the difference between a command that failed and its retry that passed.
 type fix struct {
 	advice  string
 	term    string // what instructions that know the fix would mention
 	evident bool   // the failure itself points to this change, so one success shows it
+	obvious bool   // the failure says as much, so it is worth telling only if it recurs
 }
 
 // fixFor looks for the retry of a failed call. An edit in between may have been
@@ -43,7 +47,7 @@ func fixFor(failure *act, s signature.Signature) (fix, bool) {
 			if s.Cause == signature.Unformatted {
 				if reformats(after) {
 					command := newCall(after).template(nil).Line()
-					return fix{"Run " + markdown.Code(command) + " before checking or committing.", invocation(after), true}, true
+					return fix{advice: "Run " + markdown.Code(command) + " before checking or committing.", term: invocation(after), evident: true}, true
 				}
 				continue
 			}
@@ -60,11 +64,14 @@ func fixFor(failure *act, s signature.Signature) (fix, bool) {
 				}
 				continue
 			}
-			if after.Risk == shell.Harmful || before.Risk == shell.Harmful {
-				return fix{}, false
+			harmful := after.Risk == shell.Harmful || before.Risk == shell.Harmful
+			// Leaving the sandbox outweighs whatever else was changed. All of gh is outward, and needs the network.
+			if a.escalated && !failure.escalated && (!harmful || after.Program == "gh") {
+				confined := s.Cause == signature.Denied || s.Cause == signature.NoNetwork
+				return fix{advice: leaveSandbox, evident: confined}, true
 			}
-			if a.escalated && !failure.escalated { // which outweighs whatever else was changed
-				return fix{"It passes only outside the sandbox: ask for approval at the first try.", "", s.Cause == signature.Denied || s.Cause == signature.NoNetwork}, true
+			if harmful {
+				return fix{}, false
 			}
 			if f := difference(before, after, preparation, s); f.advice != "" {
 				return f, !bypasses().MatchString(f.advice)
@@ -111,6 +118,7 @@ func retried(failure *act, after *shell.Step, s signature.Signature) *shell.Step
 				return before
 			}
 		case before.Role == shell.Look && !named && s.Cause != signature.UnquotedGlob:
+		case s.Cause == signature.MissingTask && !strings.Contains(s.Text, before.Name[strings.LastIndexByte(before.Name, ' ')+1:]): // a task further down
 		case before.Name == after.Name,
 			len(before.Args) > 0 && slices.Equal(before.Args, after.Args) && s.Cause == signature.MissingTool,
 			before.Role == after.Role && before.Role.IsCheck() && (s.Cause == signature.MissingTask || s.Cause == signature.MissingTool):
@@ -122,7 +130,7 @@ func retried(failure *act, after *shell.Step, s signature.Signature) *shell.Step
 
 func difference(before, after, preparation *shell.Step, s signature.Signature) fix {
 	if s.Cause == signature.UnquotedGlob {
-		return fix{s.Cause.Advice(), "", true}
+		return fix{advice: s.Cause.Advice(), evident: true}
 	}
 	var (
 		missing        = s.Cause == signature.MissingTool || s.Cause == signature.MissingModule
@@ -131,7 +139,10 @@ func difference(before, after, preparation *shell.Step, s signature.Signature) f
 		added, dropped = without(flagsOf(after), flagsOf(before)), without(flagsOf(before), flagsOf(after))
 		sameOperands   = slices.Equal(operandsOf(before), operandsOf(after))
 	)
-	env := slices.DeleteFunc(without(after.Env, before.Env), func(assignment string) bool { return displayFlags()[variableOf(assignment)] })
+	env := slices.DeleteFunc(without(after.Env, before.Env), func(assignment string) bool {
+		name := variableOf(assignment) // one in lower case, or computed, serves the script that it stands in
+		return displayFlags()[name] || strings.Contains(assignment, "$(") || name == strings.ToLower(name) && !strings.HasPrefix(name, "npm_")
+	})
 	switch {
 	case len(env) > 0 && !misused && s.Cause != signature.MissingTask:
 		if before.Name != after.Name || len(added) > 0 || !sameOperands {
@@ -141,11 +152,11 @@ func difference(before, after, preparation *shell.Step, s signature.Signature) f
 		evident := slices.ContainsFunc(env, func(assignment string) bool { // it is asked for, or names another place
 			return strings.Contains(s.Text, variableOf(assignment)) || strings.Contains(assignment, "/") && (missing || s.Cause == signature.Denied)
 		})
-		return fix{"Set " + list(codes(env)) + ".", variableOf(env[0]) + "=", evident}
+		return fix{advice: "Set " + list(codes(env)) + ".", term: variableOf(env[0]) + "=", evident: evident}
 	case before.Name != after.Name && !slices.Equal(before.Args, after.Args):
 		return commandFix(invocation(before), invocation(after), false)
 	case strings.HasSuffix(was, " "+is):
-		return fix{"Run " + markdown.Code(is) + " directly, without " + markdown.Code(strings.TrimSuffix(was, " "+is)) + ".", "", missing}
+		return fix{advice: "Run " + markdown.Code(is) + " directly, without " + markdown.Code(strings.TrimSuffix(was, " "+is)) + ".", evident: missing}
 	case was != is:
 		return commandFix(was, is, missing)
 	case before.Dir != after.Dir && !outside(after.Dir) && !outside(before.Dir) && !misused:
@@ -153,20 +164,21 @@ func difference(before, after, preparation *shell.Step, s signature.Signature) f
 		if after.Dir != "" {
 			place = markdown.Code("./" + after.Dir)
 		}
-		return fix{"Run it from " + place + ". The shell stays where the last `cd` left it.", "", missing || s.Cause == signature.WrongFolder}
-	case preparation != nil && !outside(preparation.Name) && !misused:
-		return fix{"Run " + markdown.Code(markdown.Clip(preparation.Text(), 80)) + " first.", "", missing && preparation.Role == shell.Install}
+		return fix{advice: "Run it from " + place + ". The shell stays where the last `cd` left it.", evident: missing || s.Cause == signature.WrongFolder}
+	case preparation != nil && !outside(preparation.Name) && !outside(preparation.Dir) && !misused:
+		line := finding.Step{Dir: preparation.Dir, Command: markdown.Clip(preparation.Text(), 80)}.Line()
+		return fix{advice: "Run " + markdown.Code(line) + " first.", evident: missing && preparation.Role == shell.Install}
 	case misused:
-		return usageFix(added, dropped, s)
-	case len(added) > 0 && sameOperands:
-		return fix{"Pass " + list(codes(added)) + ".", added[0], false}
+		return usageFix(added, dropped, invocation(after), s)
+	case len(added) > 0 && sameOperands && after.Role != shell.VCS: // where a flag such as --amend does something else
+		return fix{advice: "Pass " + list(codes(added)) + ".", term: added[0]}
 	}
 	return fix{}
 }
 
 // usageFix speaks only of the flag that the tool refused. Another counts as its
 // replacement if nothing else changed.
-func usageFix(added, dropped []string, s signature.Signature) fix {
+func usageFix(added, dropped []string, command string, s signature.Signature) fix {
 	i := slices.IndexFunc(dropped, func(flag string) bool {
 		return Guide{Text: s.Text}.mentions(flag) || strings.HasSuffix(s.Text, " -"+strings.Replace(flag, "-", "- ", 1))
 	})
@@ -174,13 +186,13 @@ func usageFix(added, dropped []string, s signature.Signature) fix {
 	case i < 0:
 		return fix{}
 	case len(added) == 1 && len(dropped) == 1:
-		return fix{"Pass " + markdown.Code(added[0]) + " in place of " + markdown.Code(dropped[0]) + ".", added[0], true}
+		return fix{advice: "With " + markdown.Code(command) + ", pass " + markdown.Code(added[0]) + " in place of " + markdown.Code(dropped[0]) + ".", term: added[0], evident: true}
 	}
-	return fix{"Leave out " + markdown.Code(dropped[i]) + ".", "", true}
+	return fix{advice: "Leave out " + markdown.Code(dropped[i]) + ".", evident: true, obvious: true}
 }
 
 func commandFix(was, is string, evident bool) fix {
-	return fix{"Use " + markdown.Code(is) + " in place of " + markdown.Code(was) + ".", is, evident}
+	return fix{advice: "Use " + markdown.Code(is) + " in place of " + markdown.Code(was) + ".", term: is, evident: evident}
 }
 
 func variableOf(assignment string) string {

@@ -75,7 +75,7 @@ func brokenRules(commands group) ([]finding.Pitfall, group) {
 
 // mayLint includes commits and builds, whose hooks and scripts often lint.
 func mayLint(s shell.Step) bool {
-	return s.Role.IsCheck() && s.Role != shell.Test && s.Role != shell.Typecheck || s.Name == "git commit" || s.Name == "git push"
+	return s.Role.IsCheck() && s.Role != shell.Test && (s.Role != shell.Typecheck || s.Program == "cargo") || s.Name == "git commit" || s.Name == "git push"
 }
 
 // ruleFormats are the ways in which linters print a rule and its message.
@@ -88,6 +88,7 @@ var ruleFormats = sync.OnceValue(func() (formats []*regexp.Regexp) {
 		`[×x] (?P<rule>[a-z-]+\([a-z-]+\)): (?P<message>.+)`,                                               // oxlint
 		`(?:^|\d:? )(?:error )?(?P<rule>[A-Z]{1,4}\d{3,4})(?:/\S+)? (?:\[\*\] )?(?P<message>.+)`,           // Ruff, Flake8, markdownlint
 		`(?P<rule>clippy::[a-z_-]+)|rust-clippy/\S+#(?P<rule>\w+)`,
+		`^error: (?P<message>.+) \((?P<rule>[a-z]+_[a-z_]+)\)$`,                 // a lint of rustc's that the project denies
 		`\d: [CWE]: (?:\[Correctable\] )?(?P<rule>\w+/[\w/]+): (?P<message>.+)`, // RuboCop
 		`\b(?P<rule>SC\d{4})\b(?: \(\w+\))?:? ?(?P<message>.*)`,                 // ShellCheck
 		`\d: (?:warning|error): (?P<message>.+) \[(?P<rule>[a-z]+-[\w.-]+)[],]`, // clang-tidy
@@ -113,7 +114,7 @@ func ruleOf(line string) (rule, message string) {
 				message = text
 			}
 		}
-		if rule == "typecheck" || strings.HasPrefix(rule, "TS") { // the compiler, speaking through a linter
+		if strings.HasPrefix(rule, "TS") || slices.Contains([]string{"typecheck", "unused_imports", "unused_variables", "unused_mut", "dead_code"}, rule) { // the compiler, speaking through a linter
 			return "", ""
 		}
 		if rule != "" {

@@ -39,6 +39,7 @@ type clause struct {
 	words     []word
 	stems     []string // sorted
 	directive bool     // it holds a cue
+	typed     bool     // it has stood where a person writes, not only buried
 	prompts   group
 }
 
@@ -59,7 +60,8 @@ func (phrases) Detect(h *History) []finding.Finding {
 	var clusters []cluster
 	for _, centre := range clauses {
 		members := alike(centre, clauses, index)
-		if prompts := promptsOf(members); prompts.recurs() {
+		// People vary their words. What comes back verbatim, always deep in a long prompt, was pasted.
+		if prompts := promptsOf(members); prompts.recurs() && (centre.typed || 2*len(centre.prompts) <= len(prompts)) {
 			clusters = append(clusters, cluster{members, prompts.sessions()})
 		}
 	}
@@ -111,6 +113,7 @@ func clausesOf(prompts group) []*clause {
 			}
 			if first := known[key]; first != nil {
 				first.prompts.add(a)
+				first.typed = first.typed || !s.buried
 				first.text, first.words = c.text, c.words // the oldest wording stays put as prompts are added
 			}
 		}
@@ -121,7 +124,12 @@ func clausesOf(prompts group) []*clause {
 // smallTalk matches what makes sense only in its conversation, so that no saved
 // command could stand for it.
 var smallTalk = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:what|why|which|who)\b|\b(?:again|them|those)\b`)
+	return regexp.MustCompile(`^(?:what|why|which|who)\b|\b(?:again|them|those|do that)\b`)
+})
+
+// openers match the words that only tie a sentence to the one before.
+var openers = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^(?:(?:also|and|but|so|now|ok|okay|yeah|yes|please) )+`)
 })
 
 func isCopula(w word) bool { return slices.Contains([]string{"is", "are", "was", "were"}, w.stem) }
@@ -150,6 +158,8 @@ func clauseOf(s sentence) *clause {
 				all[i-1].stem == "should" || all[i-1].stem == "must" || all[i-1].stem == "do" && opensClause(s.text, all, i-1)) ||
 				slices.ContainsFunc(all[max(i-4, 0):i], func(w word) bool { return w.stem == "use" }) ||
 				i+1 < len(all) && (all[i+1].stem == "need" || all[i+1].stem == "reason")
+		case "dont": // "I don't see it" and "the tests don't run" report
+			isCue = opensClause(s.text, all, i) && (i+1 == len(all) || !slices.Contains([]string{"see", "know", "think", "understand", "get", "have", "care"}, all[i+1].stem))
 		case "never", "always": // "it is always slow" reports too
 			isCue = i == 0 || !slices.Contains([]string{"is", "was", "are", "were", "it", "its", "has"}, all[i-1].stem)
 		case "instead", "rather":
@@ -170,7 +180,10 @@ func clauseOf(s sentence) *clause {
 			c.words = append(c.words, word{stem(w.stem), w.start, w.end})
 		}
 	}
-	if c.directive = cue >= 0 || strings.Contains(s.text, "ないで") || strings.Contains(s.text, "必ず"); len(c.words) > maxClauseWords {
+	if c.directive = cue >= 0 || strings.Contains(s.text, "ないで") || strings.Contains(s.text, "必ず"); !c.directive {
+		c.words = slices.DeleteFunc(c.words, func(w word) bool { return chores()[w.stem] })
+	}
+	if len(c.words) > maxClauseWords {
 		if !c.directive && utf8.RuneCountInString(s.text) == len(s.text) {
 			return &clause{}
 		}
@@ -284,7 +297,7 @@ func (c *clause) quote(core []string, withCues bool) string {
 		to = end + i
 	}
 	for _, phrase := range []string{c.text[from:to], c.text[start:to]} {
-		if phrase = strings.Trim(markdown.OneLine(phrase), " -*.!?。"); utf8.RuneCountInString(phrase) <= maxPhraseLength {
+		if phrase = openers().ReplaceAllString(strings.Trim(markdown.OneLine(phrase), " -*.!?。"), ""); utf8.RuneCountInString(phrase) <= maxPhraseLength {
 			return phrase
 		}
 	}

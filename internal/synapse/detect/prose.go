@@ -5,6 +5,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/brainsyncd/brainsyncd/internal/shell"
 )
 
 const (
@@ -16,6 +18,7 @@ const (
 type sentence struct {
 	text, lower string
 	themes      []int // indexes into themeList
+	buried      bool  // deep in a long prompt, where templates and pasted text lie
 }
 
 // ownWords cuts from a prompt what the person did not write for the occasion:
@@ -39,11 +42,25 @@ func ownWords(prompt string) string {
 			fenced = !fenced
 		case !fenced && (strings.HasPrefix(trimmed, "# ") || strings.HasPrefix(trimmed, "## ")):
 			return own.String()
+		case !fenced && pastedCommand(trimmed) != "": // its output follows
+			return own.String() + trimmed
 		case !fenced && !strings.HasPrefix(trimmed, ">"):
 			own.WriteString(line)
 		}
 	}
 	return own.String()
+}
+
+// pastedCommand returns the check that a line copied from a terminal ran, or "".
+func pastedCommand(line string) string {
+	for _, sign := range []string{"❯ ", "$ ", "% "} {
+		if before, command, found := strings.Cut(line, sign); found && (sign == "❯ " || before == "" || strings.Contains(before, "@")) {
+			if step, ok := shell.LastCheck(command); ok {
+				return step.Text()
+			}
+		}
+	}
+	return ""
 }
 
 // beforeQuotation cuts a prompt where a long passage in quotes begins.
@@ -85,6 +102,9 @@ func sentencesOf(text string) []sentence {
 		}
 	}
 	end(len(text))
+	for i := 2; i < len(found) && len(text) > shortPrompt; i++ {
+		found[i].buried = i < len(found)-1 || len(text) > maxPrompt/2
+	}
 	for i := range head(found, themeSentences) {
 		found[i].themes = themesOf(found[i].lower)
 	}
@@ -160,10 +180,13 @@ var fillers = sync.OnceValue(func() map[string]bool {
 		one two first last next new same thing things something anything everything way very really actually maybe think know see
 		use using used make makes get got go going ahead continue keep try look looks check work works working fix sure seems right
 		told said tell project repo code change changes changed file files issue issues time cant isnt doesnt didnt because after before
-		commit commits push pr branch main implement following plan
+		implement following plan
 		der die das den dem ein eine einen und oder aber ich du wir es ist sind zu im mit von auf für bitte mal ja nein auch noch wie was dann
 		el la los las un una y o de del en que por para con es se lo favor os um uma e da na não le les des et ou du est pour avec dans`)
 })
+
+// chores tell something only in an instruction: "commit and push" needs no saved command.
+var chores = sync.OnceValue(func() map[string]bool { return set("commit push pr branch main") })
 
 // cues mark a standing instruction or a correction.
 var cues = sync.OnceValue(func() map[string]bool {

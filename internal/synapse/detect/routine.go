@@ -50,7 +50,11 @@ func (routines) Detect(h *History) []finding.Finding {
 			for _, u := range chain {
 				taken[u] = !u.role.IsCheck()
 			}
-			found = append(found, h.describeRoutine(seed, chain, rounds)...)
+			for _, f := range h.describeRoutine(seed, chain, rounds) {
+				if !slices.ContainsFunc(found, func(other finding.Finding) bool { return other.Key == f.Key }) { // else one job in two spellings
+					found = append(found, f)
+				}
+			}
 		}
 	}
 	return found
@@ -67,8 +71,17 @@ func distinctive(s *shell.Step) bool {
 	}
 	isScript := strings.Contains(s.Name, "/") || strings.Contains(s.Program, ".")
 	looks := s.Role == shell.Look || slices.ContainsFunc(head(s.Args, 3), func(arg string) bool { return lookingVerbs()[arg] })
-	return !looks && s.Program != "gh" && (task != "" || isScript) &&
-		!strings.HasPrefix(task, "-") && !outside(task) && !outside(s.Name) && len(s.Text()) <= 120
+	size := 0
+	for _, word := range s.Words {
+		if strings.HasPrefix(word, "/tmp/") {
+			return false // the work of its day
+		}
+		if !strings.ContainsAny(word, " \n") { // free text becomes a variable
+			size += len(word) + 1
+		}
+	}
+	return !looks && !slices.Contains([]string{"gh", "tmux", "screen", "zellij"}, s.Program) && (task != "" || isScript) &&
+		!strings.HasPrefix(task, "-") && !outside(task) && !outside(s.Name) && size <= 120
 }
 
 // lookingVerbs are the subcommands with which any tool only shows things.
@@ -120,13 +133,14 @@ func (h *History) describeRoutine(seed *usage, chain []*usage, rounds group) []f
 		mentions = append(mentions, spellings(u.call[usual.runs[0]].Step))
 		if !u.role.IsCheck() {
 			_, task, _ := strings.Cut(strings.Replace(u.name, " run ", " ", 1), " ")
-			names = append(names, path.Base(cmp.Or(task, u.name)))
+			name := path.Base(cmp.Or(task, u.name))
+			names = append(names, strings.TrimSuffix(name, path.Ext(name)))
 		}
 	}
 	// The key rests on task names, which outlast a change of package manager.
 	f.Key = "workflow:" + slices.Min(names)
 	f.Name = strings.Join(head(names, 3), "-") + "-routine"
-	f.Title = "Steps that go together"
+	f.Title = "The " + list(head(names, 3)) + " routine"
 	if domains := tasks.Domains(seed.name); len(domains) > 0 {
 		f.Domain = domains[0]
 	}

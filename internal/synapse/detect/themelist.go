@@ -8,6 +8,8 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 )
 
+const failingChecks = "run-ci-checks-locally"
+
 // themeList is the catalogue of themes. In its patterns "…" stands for up to
 // five words.
 var themeList = sync.OnceValue(func() []*theme {
@@ -37,7 +39,7 @@ var themeList = sync.OnceValue(func() []*theme {
 			when:   "asked to review or look at the changes in this branch or pull request",
 			action: "Review the changes, and report what you find.",
 			topics: []string{"review", "look at", "check the"},
-			asks: re(`review(?:ing)? … (?:changes|branch|diff|pr|pull request|commits?)`, `(?:do|run) a (?:\w+ )?review`,
+			asks: re(`(?:^\W*|(?:please|pls|you|and|then|to|let'?s|now|also|me|code|ok|okay),? )review … (?:changes|branch|diff|pr|pull request|commits?)`, `(?:do|run) a (?:\w+ )?review`,
 				`(?:look at|check) the (?:\w+ )?(?:changes|diff) … (?:branch|pr)`),
 			documented: re(`^(?:code |pr |branch )?review(?: (?:pr|branch|changes|code|branch changes))?$`, `(?:when|to) review\w* … (?:branch|changes|pr)`),
 			commands:   []string{"git diff", "git log", "gh pr"},
@@ -90,7 +92,17 @@ var themeList = sync.OnceValue(func() []*theme {
 			documented: re(`bump\w* … version`, `version bump`),
 		},
 		{
-			name: "run-ci-checks-locally", form: finding.Lesson,
+			name: "wait-before-pushing", form: finding.Lesson,
+			title:  "You keep telling the agent not to commit or push yet",
+			when:   "a change is ready to be committed or pushed",
+			action: "Commit and push only when asked to.",
+			topics: []string{"commit", "push"},
+			asks: regexp.MustCompile(`\b(?:don'?t|do not|never) (?:commit|push)(?: (?:or|and) \w+)?(?: it| anything)?(?:\W*$|,| yet| until| without| before| unless)|` +
+				`\bwhy did you (?:commit|push)`),
+			documented: re(`(?:don'?t|do not|never) (?:\w+ ){0,2}(?:commit|push) … (?:ask|approv|permi|request|explicit|told)\w*`),
+		},
+		{
+			name: failingChecks, form: finding.Lesson,
 			title:  "You keep coming back with failing checks",
 			when:   "about to call a change done or push it",
 			action: "Run the project's checks before calling a change done, so that nobody has to report the failure.",

@@ -36,7 +36,8 @@ const (
 )
 
 var forbids = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(?:don'?t|do not|never|no need to|without|stop) (?:\w+ )?(?:add|writ|creat|updat|bump|review|touch|run)`)
+	return regexp.MustCompile(`\b(?:don'?t|do not|never|no need to|without|stop) (?:\w+ )?(?:add|writ|creat|updat|bump|review|touch|run)|` +
+		`\bi(?:'ll|'d)? (?:\w+ ){0,2}(?:run|do) a (?:\w+ )?review`) // which the person will do
 })
 
 // repository matches what gh can fill in by itself.
@@ -52,7 +53,7 @@ func themesOf(lower string) []int {
 	var found []int
 	reviewed := false
 	for i, t := range themeList() {
-		if isReview := t.form == finding.Skill; (!isReview || !reviewed) && t.comesUpIn(lower) && t.asks.MatchString(lower) {
+		if isReview := t.form == finding.Skill; (!isReview || !reviewed) && t.comesUpIn(lower) && t.asks.MatchString(lower) || t.name == failingChecks && pastedCommand(lower) != "" {
 			found, reviewed = append(found, i), reviewed || isReview
 		}
 	}
@@ -121,6 +122,9 @@ func (t *theme) namedCheck(h *History, prompts group) string {
 	asked, named := map[int]*act{}, groups[string]{}
 	for _, a := range prompts {
 		asked[a.turn] = a
+		if command := pastedCommand(a.text[strings.LastIndexByte(a.text, '\n')+1:]); command != "" && shell.Safe(command) {
+			named.add(command, a)
+		}
 	}
 	for _, a := range h.commands.where(func(a *act) bool { return asked[a.turn] != nil }) {
 		for _, step := range a.steps {
@@ -174,7 +178,7 @@ func (h *History) usualFiles(prompts group) string {
 // serves reports whether a step is one of the theme's commands. A look at the
 // working tree or the last few commits needs no telling.
 func (t *theme) serves(s *shell.Step) bool {
-	return slices.ContainsFunc(t.commands, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) }) && !slices.Contains(s.Args, "--repo") &&
+	return slices.ContainsFunc(t.commands, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) }) && !slices.ContainsFunc(s.Args, func(arg string) bool { return arg == "--repo" || arg == "-q" }) && // -q picks a value for some script
 		(s.Program != "git" || slices.ContainsFunc(s.Args[1:], func(arg string) bool { return strings.Contains(arg, "..") || arg == "main" || arg == "master" }))
 }
 

@@ -135,7 +135,11 @@ func (f form) render() finding.Step {
 		for _, a := range f.runs {
 			values.add(valueOf(f.call[a].parts, p.slot), a)
 		}
-		top := values.ranked()[0]
+		ranked := values.ranked()
+		top := ranked[0]
+		if p.slot == slotPackage && len(ranked) > 1 && 2*values[ranked[1]].sessions() > values[top].sessions() {
+			continue // sessions that work on several packages
+		}
 		if 5*values[top].sessions() >= 3*f.runs.sessions() && values[top].sessions() > 1 && 5*len(*values[top]) >= 2*len(f.runs) {
 			fixed[p.slot] = top
 		}

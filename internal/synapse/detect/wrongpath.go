@@ -147,7 +147,7 @@ func isHelperFile(name string) bool {
 // come to exist, or lies where files come and go.
 func (t tree) placeOf(guess string, misses groups[string]) string {
 	top, below, _ := strings.Cut(guess+"/", "/")
-	if t.has(guess) || strings.HasPrefix(below, top+"/") { // the second: a path from the root, tried after a cd
+	if t.has(guess) || strings.Contains("/"+below, "/"+top+"/") { // the second: a path from the root, tried after a cd
 		return ""
 	}
 	place := guess
@@ -220,10 +220,10 @@ func (t tree) homeOf(place string, guesses []string) string {
 	return home
 }
 
-// related reports whether two paths have more in common than their last name.
-func related(a, b string) bool {
-	top, _, _ := strings.Cut(a, "/")
-	return strings.HasPrefix(b, top+"/") || nested(a, b)
+// related reports whether a guess missed a path by one folder, or by folders left out.
+func related(right, guess string) bool {
+	x, y := strings.Split(right, "/"), strings.Split(guess, "/")
+	return x[0] == y[0] && len(without(y, x)) == 1 || nested(right, guess)
 }
 
 // nested reports whether one path is the other with folders left out.

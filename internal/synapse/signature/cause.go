@@ -18,11 +18,11 @@ const (
 	WrongFolder
 	WrongVersion
 	UnquotedGlob
+	LoggedOut // before Denied, of which a refused key would be a case
 	Denied
 	NoNetwork
 	ServiceDown
 	PortTaken
-	LoggedOut
 	Unformatted
 )
 
@@ -62,7 +62,7 @@ var causes = [...]struct{ markers, advice string }{
 		"It was run from the wrong folder: change to the one that holds the manifest.",
 	},
 	WrongVersion: {
-		"unsupported engine|requires python|requires go >=|requires rustc|your ruby version is|does not match go tool version|unsupported class file",
+		"unsupported engine|unsupported_engine|requires python|requires go >=|requires rustc|your ruby version is|does not match go tool version|unsupported class file",
 		"Activate the toolchain version that the project pins.",
 	},
 	UnquotedGlob: {
@@ -74,7 +74,7 @@ var causes = [...]struct{ markers, advice string }{
 		"The agent is denied this access. In a sandbox, ask for approval at the first try.",
 	},
 	NoNetwork: {
-		"could not resolve host|no such host| enotfound |eai_again|network is unreachable|failure in name resolution",
+		"could not resolve host|no such host| enotfound |eai_again|network is unreachable|failure in name resolution|failed to verify certificate",
 		"The host is out of reach: check that the agent has the network, or fetch what it needs beforehand.",
 	},
 	ServiceDown: {
@@ -86,8 +86,8 @@ var causes = [...]struct{ markers, advice string }{
 		"Look for a server that is already running before starting another.",
 	},
 	LoggedOut: {
-		"auth login|not logged in|bad credentials|token has expired|unable to locate credentials",
-		"Log in before the session starts.",
+		"auth login|not logged in|bad credentials|token has expired|unable to locate credentials|permission denied (publickey",
+		"Log in, or unlock the key, before the session starts.",
 	},
 	Unformatted: {
 		"code style issues found|would reformat|would be reformatted|formatter would have printed",

@@ -30,6 +30,12 @@ func Of(line string) (Signature, bool) {
 	if program := missingProgram(line, lower); program != "" {
 		return Signature{"command not found: " + general(program), MissingTool}, true
 	}
+	switch { // these lines go on with the command or the file
+	case strings.HasPrefix(line, "exec_command failed") && strings.Contains(line, "SandboxDenied"):
+		return Signature{"SandboxDenied", Denied}, true
+	case strings.HasPrefix(line, "Diff in "):
+		return Signature{"Diff in <path>", Unformatted}, true
+	}
 	cause := causeOf(lower)
 	if cause == UnquotedGlob {
 		return Signature{"no matches found: <pattern>", cause}, true
@@ -38,7 +44,7 @@ func Of(line string) (Signature, bool) {
 		markers := strings.Split(causes[cause].markers, "|")
 		return Signature{markers[slices.IndexFunc(markers, func(m string) bool { return strings.Contains(lower, m) })], cause}, true
 	}
-	if cause == Unexplained && (len(strings.Fields(line)) < 3 || containsAny(lower, ordinary)) {
+	if cause == Unexplained && (len(strings.Fields(line)) < 3 || containsAny(strings.Replace(lower, "failed to ", "", 1), ordinary)) {
 		return Signature{}, false
 	}
 	return Signature{general(line), cause}, true
@@ -117,7 +123,7 @@ func missingProgram(line, lower string) string {
 
 // general replaces the words that differ between runs and machines.
 func general(line string) string {
-	words := strings.Fields(line)
+	words := strings.Fields(strings.ReplaceAll(line, "`", "'")) // a signature is shown as a code span
 	for i, word := range words {
 		core := strings.Trim(word, "\"'`()[]{},:;.")
 		switch {

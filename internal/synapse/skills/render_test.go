@@ -68,6 +68,14 @@ func TestHarmIsNeitherRunNorOffered(t *testing.T) {
 	}
 }
 
+func TestOnlyBracesThatExpandNeedAShell(t *testing.T) {
+	for command, want := range map[string]bool{"gh api repos/{owner}/{repo}/pulls": true, "pytest {a,b}.py": false, "pytest t{1..3}.py": false} {
+		if isScripted(finding.Step{Command: command, Safe: true}) != want {
+			t.Errorf("%s: scripted is not %v", command, want)
+		}
+	}
+}
+
 func TestTheScriptRuns(t *testing.T) {
 	python, err := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
 	if err != nil {

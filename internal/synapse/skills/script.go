@@ -42,7 +42,8 @@ func isScripted(step finding.Step) bool {
 		return false
 	}
 	needsShell := func(word string) bool {
-		return strings.Contains(word, "$'") || strings.ContainsAny(word, "*?[{~") && !strings.ContainsAny(word, `"'`)
+		expands := strings.ContainsAny(word, "*?[~") || strings.Contains(word, "{") && (strings.Contains(word, ",") || strings.Contains(word, ".."))
+		return strings.Contains(word, "$'") || expands && !strings.ContainsAny(word, `"'`)
 	}
 	badName := func(v finding.Variable) bool {
 		return v.Name == "help" || v.Name == "" || strings.ContainsAny(v.Name, " <>%")

@@ -16,7 +16,9 @@ func call(s *session.Session, block *fastjson.Value) {
 	arg := func(key string) string { return session.String(input, key) }
 	switch name := session.String(block, "name"); name {
 	case "Bash":
-		s.Command(id, arg("command"), "")
+		if c := s.Command(id, arg("command"), ""); c != nil {
+			c.Event.Escalated = input.GetBool("dangerouslyDisableSandbox")
+		}
 	case "Edit", "MultiEdit", "Write", "NotebookEdit":
 		s.Edit(id, cmp.Or(arg("file_path"), arg("notebook_path")))
 	case "Read":
