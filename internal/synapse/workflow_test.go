@@ -43,14 +43,16 @@ func TestWhatIsNoPattern(t *testing.T) {
 		return event.Event{Kind: event.Command, Summary: "make test", Outcome: outcome, Errors: []string{"make: command not found"}}
 	}
 	for name, s := range map[string]*story{
-		"one afternoon":   new(story).session(0, checks...).session(0, checks...).session(0, checks...).session(0, checks...),
-		"two sessions":    new(story).daily(2, slices.Repeat(checks, 30)...),
-		"looking around":  new(story).daily(7, said("yes"), ran("git status && git diff"), ran("ls -la"), ran("grep -r x ."), ran("git add . && git commit -m x")),
-		"never ran":       new(story).daily(7, with(event.Refused), with(event.Cancelled)),
-		"our own runs":    new(story).daily(7, ran("brainsyncd analyze && make test"), failed("python3 .claude/skills/a/scripts/main.py", "sh: x: command not found")),
-		"our own words":   new(story).daily(7, said("**What to do:** Add to the agent's instructions: always add tests")),
-		"a machine's":     new(story).daily(7, event.Event{Kind: event.Prompt, Summary: "never use npm, always use pnpm", Machine: true}),
-		"a tool's header": new(story).daily(7, said("<system_instruction>\nAlways rename the workspace first.\n</system_instruction>\ncommit")),
+		"one afternoon":      new(story).session(0, checks...).session(0, checks...).session(0, checks...).session(0, checks...),
+		"two sessions":       new(story).daily(2, slices.Repeat(checks, 30)...),
+		"looking around":     new(story).daily(7, said("yes"), ran("git status && git diff"), ran("ls -la"), ran("grep -r x ."), ran("git add . && git commit -m x")),
+		"a script's own":     new(story).daily(7, ran("f=a.yml; actionlint $f")),
+		"a rare, bare theme": new(story).daily(9, said("go")).daily(3, said("address the PR comments")).daily(1, said("go")),
+		"never ran":          new(story).daily(7, with(event.Refused), with(event.Cancelled)),
+		"our own runs":       new(story).daily(7, ran("brainsyncd analyze && make test"), failed("python3 .claude/skills/a/scripts/main.py", "sh: x: command not found")),
+		"our own words":      new(story).daily(7, said("**What to do:** Add to the agent's instructions: always add tests")),
+		"a machine's":        new(story).daily(7, event.Event{Kind: event.Prompt, Summary: "never use npm, always use pnpm", Machine: true}),
+		"a tool's header":    new(story).daily(7, said("<system_instruction>\nAlways rename the workspace first.\n</system_instruction>\ncommit")),
 		"bookkeeping": new(story).daily(7, recorded("session_traced", ""), recorded("api_call_execution", ""),
 			event.Event{Kind: event.Custom, Source: event.Self, Type: "api_call"}),
 	} {
@@ -106,6 +108,13 @@ func TestACommandThatAFileCallsFor(t *testing.T) {
 	i := slices.IndexFunc(a.Findings, func(f finding.Finding) bool { return strings.HasPrefix(f.Key, "workflow:after:") })
 	if len(a.Findings) != 2 || i < 0 || a.Findings[i].Action != "After changing `db/`, run `npx prisma generate`." {
 		t.Errorf("got %+v", a.Findings)
+	}
+}
+
+func TestAToolThatIsReinstalledAfterEachChange(t *testing.T) {
+	a := new(story).daily(4, edited("src/main.rs"), ran("cargo install --path .")).analyze(t)
+	if f := find(t, a, "workflow:after:src/:cargo install"); len(a.Findings) > 1 || f.Action != "After changing `src/`, run `cargo install --path .`." {
+		t.Errorf("%s among %q", f.Action, keys(a))
 	}
 }
 

@@ -25,7 +25,9 @@ const (
 type checkLoops struct{}
 
 func (checkLoops) Detect(h *History) []finding.Finding {
-	all := usages(h.commands, func(s *shell.Step) bool { return s.Role.IsCheck() && s.Risk != shell.Harmful })
+	all := usages(h.commands, func(s *shell.Step) bool {
+		return s.Role.IsCheck() && s.Risk != shell.Harmful && !slices.ContainsFunc(s.Words, isScriptVariable)
+	})
 	rest := slices.DeleteFunc(slices.Clone(all), func(u *usage) bool {
 		return slices.ContainsFunc(all, func(other *usage) bool {
 			return strayed(u, other) ||
@@ -53,6 +55,12 @@ func (checkLoops) Detect(h *History) []finding.Finding {
 		found = append(found, h.describeLoop(members, others, i == 0, len(loops) > 1)...)
 	}
 	return found
+}
+
+// isScriptVariable reports whether a word means something only in the script that set it.
+func isScriptVariable(word string) bool {
+	word = strings.TrimPrefix(word, `"`)
+	return strings.HasPrefix(word, "$") && !strings.HasPrefix(word, "$(") && !strings.HasPrefix(word, "$HOME")
 }
 
 // strayed reports whether u is a command of the root that was now and then run

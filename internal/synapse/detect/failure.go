@@ -28,7 +28,7 @@ func (failures) Detect(h *History) []finding.Finding {
 			continue
 		}
 		subject, source := "Commands keep", ""
-		if name := t.command(); name != "" && t.Cause != signature.UnquotedGlob && !strings.HasPrefix(t.Text, "command not found") {
+		if name := t.command(); name != "" && !t.Cause.IsSyntax() && !strings.HasPrefix(t.Text, "command not found") {
 			subject, source = markdown.Code(name)+" keeps", " from "+markdown.Code(name)
 		}
 		f := finding.Finding{
@@ -230,7 +230,7 @@ func (t *trouble) installedSince(commands group) bool {
 // blames reports whether a line tells of the call's own failure. What a mere
 // look prints is the text of some file, unless the shell or the tool itself balked.
 func blames(s signature.Signature, a *act) bool {
-	return s.Cause == signature.MissingTool || s.Cause == signature.UnquotedGlob || s.Cause == signature.WrongUsage || s.Cause == signature.NotGNU ||
+	return s.Cause == signature.MissingTool || s.Cause.IsSyntax() || s.Cause == signature.WrongUsage || s.Cause == signature.NotGNU ||
 		slices.ContainsFunc(a.steps, func(step shell.Step) bool { return step.Role != shell.Look })
 }
 

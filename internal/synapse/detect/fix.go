@@ -117,7 +117,7 @@ func retried(failure *act, after *shell.Step, s signature.Signature) *shell.Step
 			if before.Name == after.Name && before.Role.IsCheck() {
 				return before
 			}
-		case before.Role == shell.Look && !named && s.Cause != signature.UnquotedGlob:
+		case before.Role == shell.Look && !named && !s.Cause.IsSyntax():
 		case s.Cause == signature.MissingTask && !strings.Contains(s.Text, before.Name[strings.LastIndexByte(before.Name, ' ')+1:]): // a task further down
 		case before.Name == after.Name,
 			len(before.Args) > 0 && slices.Equal(before.Args, after.Args) && s.Cause == signature.MissingTool,
@@ -129,7 +129,7 @@ func retried(failure *act, after *shell.Step, s signature.Signature) *shell.Step
 }
 
 func difference(before, after, preparation *shell.Step, s signature.Signature) fix {
-	if s.Cause == signature.UnquotedGlob {
+	if s.Cause.IsSyntax() {
 		return fix{advice: s.Cause.Advice(), evident: true}
 	}
 	var (
@@ -150,9 +150,11 @@ func difference(before, after, preparation *shell.Step, s signature.Signature) f
 		}
 		slices.Sort(env)
 		evident := slices.ContainsFunc(env, func(assignment string) bool { // it is asked for, or names another place
-			return strings.Contains(s.Text, variableOf(assignment)) || strings.Contains(assignment, "/") && (missing || s.Cause == signature.Denied)
+			return strings.Contains(s.Text, variableOf(assignment)) || missing && strings.Contains(assignment, "PATH=") ||
+				s.Cause == signature.Denied && strings.Contains(assignment, "/")
 		})
 		return fix{advice: "Set " + list(codes(env)) + ".", term: variableOf(env[0]) + "=", evident: evident}
+	case strings.Contains(is, "/tmp/") || isScriptVariable(is): // gone by the next session
 	case before.Name != after.Name && !slices.Equal(before.Args, after.Args):
 		return commandFix(invocation(before), invocation(after), false)
 	case strings.HasSuffix(was, " "+is):

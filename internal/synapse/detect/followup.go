@@ -46,7 +46,8 @@ func (followUps) Detect(h *History) []finding.Finding {
 		// Each of the two mostly comes with the other, and neither with just any work.
 		places := slices.DeleteFunc(after.recurring(), func(place string) bool {
 			together := after[place].sessions()
-			return edits[place] == nil || 3*together < 2*u.runs.sessions() || 3*together < 2*edits[place].sessions() || 2*together > h.acts.sessions()
+			return edits[place] == nil || 3*together < 2*u.runs.sessions() || 3*together < 2*edits[place].sessions() ||
+				2*together > h.acts.sessions() && u.role != shell.Install
 		})
 		if len(places) == 0 || len(found) == maxFollowUps {
 			continue
@@ -71,5 +72,6 @@ func derives(s *shell.Step) bool {
 	if s.Role.IsCheck() {
 		return s.Role == shell.Build && s.Risk != shell.Harmful && !(Guide{Text: s.Name}).mentions("build")
 	}
-	return s.Risk != shell.Harmful && s.Role != shell.Install && s.Role != shell.VCS && distinctive(s)
+	installsItself := slices.Contains(s.Args, ".")
+	return s.Risk != shell.Harmful && (s.Role != shell.Install || installsItself) && s.Role != shell.VCS && distinctive(s)
 }

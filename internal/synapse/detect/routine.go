@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -133,7 +132,10 @@ func (h *History) describeRoutine(seed *usage, chain []*usage, rounds group) []f
 		mentions = append(mentions, spellings(u.call[usual.runs[0]].Step))
 		if !u.role.IsCheck() {
 			_, task, _ := strings.Cut(strings.Replace(u.name, " run ", " ", 1), " ")
-			name := path.Base(cmp.Or(task, u.name))
+			if task == "" || task == "run" {
+				task = u.name
+			}
+			name := path.Base(task)
 			names = append(names, strings.TrimSuffix(name, path.Ext(name)))
 		}
 	}

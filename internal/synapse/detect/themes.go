@@ -94,7 +94,9 @@ func (themes) Detect(h *History) []finding.Finding {
 			if usual := usualRequest(i, prompts); usual != "" {
 				f.Action += " The usual request is: " + usual + "."
 			} else if len(f.Steps) == 0 { // it would hold nothing of this project
-				f.Form = finding.Recommendation
+				if f.Form = finding.Recommendation; sessions < themeSessions && 3*sessions < all {
+					continue
+				}
 			}
 		}
 		found = append(found, h.mined(f, prompts, perSitting)...)

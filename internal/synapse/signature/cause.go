@@ -18,6 +18,7 @@ const (
 	WrongFolder
 	WrongVersion
 	UnquotedGlob
+	LeadingEquals
 	LoggedOut // before Denied, of which a refused key would be a case
 	Denied
 	NoNetwork
@@ -69,6 +70,10 @@ var causes = [...]struct{ markers, advice string }{
 		"no matches found:",
 		"Quote arguments that hold brackets, * or ?: zsh takes them for patterns and stops.",
 	},
+	LeadingEquals: {
+		"== not found",
+		"Quote an argument that starts with =, such as a separator for echo: zsh takes it for a command's name and stops.",
+	},
 	Denied: {
 		"operation not permitted|permission denied|read-only file system|in sandbox|eacces:|eperm:",
 		"The agent is denied this access. In a sandbox, ask for approval at the first try.",
@@ -97,6 +102,9 @@ var causes = [...]struct{ markers, advice string }{
 
 // Advice is what usually helps, for when no fix was seen.
 func (c Cause) Advice() string { return causes[c].advice }
+
+// IsSyntax reports whether the shell balked at the line, whatever its command.
+func (c Cause) IsSyntax() bool { return c == UnquotedGlob || c == LeadingEquals }
 
 func causeOf(lower string) Cause {
 	for cause := MissingTool; int(cause) < len(causes); cause++ {

@@ -40,7 +40,7 @@ func Of(line string) (Signature, bool) {
 	if cause == UnquotedGlob {
 		return Signature{"no matches found: <pattern>", cause}, true
 	}
-	if cause == Unformatted { // the rest of the line names or counts files
+	if cause == Unformatted || cause == LeadingEquals { // the rest of the line varies
 		markers := strings.Split(causes[cause].markers, "|")
 		return Signature{markers[slices.IndexFunc(markers, func(m string) bool { return strings.Contains(lower, m) })], cause}, true
 	}

@@ -19,6 +19,7 @@ func TestOf(t *testing.T) {
 		"git@github.com: Permission denied (publickey).":               {"git@github.com: Permission denied (publickey).", LoggedOut},
 		"CACError: Unknown option `--fast`":                            {"CACError: Unknown option '--fast'", WrongUsage},
 		"exec_command failed for `sh -c 'a'`: SandboxDenied {":         {"SandboxDenied", Denied},
+		"(eval):1: ===== not found":                                    {"== not found", LeadingEquals},
 		"Diff in src/a.rs:3:":                                          {"Diff in <path>", Unformatted},
 		"a_test.go:12: permission denied":                              {},
 		"error[E0425]: cannot find value `x` in this scope":            {},
