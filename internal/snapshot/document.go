@@ -125,11 +125,17 @@ func (d *document) String() string {
 	var out strings.Builder
 	out.WriteString(d.bom)
 	listed, sums := d.hasOurs(), slices.Sorted(maps.Keys(d.gone))
+	blankLine := func() string {
+		if d.newline == "\n" && strings.HasSuffix(out.String(), "\r") {
+			return "\r\n" // a lone LF would join the CR above
+		}
+		return d.newline
+	}
 	for i, l := range d.lines {
 		if l.gap {
-			out.WriteString(d.newline)
+			out.WriteString(blankLine())
 		}
-		if !strings.HasSuffix(l.end, "\n") && (listed || i < len(d.lines)-1) {
+		if l.end == "" && (listed || i < len(d.lines)-1) {
 			l.end += d.newline
 		}
 		out.WriteString(l.text + l.end)
@@ -138,7 +144,7 @@ func (d *document) String() string {
 		}
 	}
 	if listed {
-		out.WriteString(d.newline + listOpen + " " + strings.Join(sums, " ") + listClose + d.newline)
+		out.WriteString(blankLine() + listOpen + " " + strings.Join(sums, " ") + listClose + d.newline)
 	}
 	return out.String()
 }

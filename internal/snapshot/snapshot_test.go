@@ -100,7 +100,8 @@ func survives(t interface{ Fatalf(string, ...any) }, prior string, pages ...Page
 			t.Fatalf("a second merge changed\n%q to\n%q", merged, again)
 		}
 		rest := merged
-		for line := range strings.Lines(strings.TrimPrefix(prior, markdown.BOM)) {
+		for l := range markdown.Lines(prior) {
+			line := prior[l.Start:l.End]
 			var found bool
 			if _, rest, found = strings.Cut(rest, line); !found && strings.TrimSpace(strings.TrimPrefix(prior, markdown.BOM)) != "" {
 				t.Fatalf("%q of %q is not in %q", line, prior, merged)
@@ -116,7 +117,7 @@ func TestAnyPriorTextSurvives(t *testing.T) {
 		"---", "===", "```", "<!-- c -->", "> Updated: then", "\xff",
 	})
 	rapid.Check(t, func(t *rapid.T) {
-		end := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "end")
+		end := rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "end")
 		prior := rapid.SampledFrom([]string{"", markdown.BOM}).Draw(t, "bom") + strings.Join(rapid.SliceOfN(piece, 0, 45).Draw(t, "lines"), end)
 		pages := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Page {
 			return page("D", rapid.SampledFrom([]string{"", "On main.", "On csv."}).Draw(t, "where"),
@@ -128,6 +129,8 @@ func TestAnyPriorTextSurvives(t *testing.T) {
 
 func FuzzMerge(f *testing.F) {
 	f.Add("# T\r\n## Next\r\n- x")
+	f.Add("\r\r")
+	f.Add("a\n\nb\r")
 	f.Fuzz(func(t *testing.T, prior string) {
 		if !strings.Contains(prior, listOpen) {
 			survives(t, prior, page("D", "On main.", "a"), page("D", "On csv."))
