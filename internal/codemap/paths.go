@@ -62,6 +62,8 @@ func standingOf(dir string, listed func(file string) bool) (worst standing) {
 			inAssets = !inSource || path.Base(parent) == "resources" || path.Base(parent) == "src" && name != "public"
 		case "src", "internal", "pkg", "server", "modules", "controllers", "routes":
 			inSource = true
+		case "resources":
+			inSource = inSource && path.Base(parent) != "main" // Maven's, which holds no code of the program
 		case "pages":
 			inURLs = inURLs || worst == shipped && !listed(here+"/__init__.py")
 		case "app", "api", "java":

@@ -35,9 +35,9 @@ func fastAPIMethod(m *flow.Machine, r *flow.Router, c *flow.Call) flow.Value {
 	case "websocket":
 		verbs = []string{"WS"}
 	case "api_route", "route":
-		verbs = orElse(flow.Verbs(c.Option("methods")), "GET")
+		verbs = orElse(listedMethods(c), "GET")
 	case "add_api_route", "add_route":
-		verbs, handler = orElse(flow.Verbs(c.Option("methods")), "GET"), c.Arg(1, "endpoint", "route")
+		verbs, handler = orElse(listedMethods(c), "GET"), c.Arg(1, "endpoint", "route")
 	}
 	if len(verbs) > 0 && handler == nil && c.Name != "add_api_route" {
 		return m.Deferred(r, c) // router.get(path)(handler)

@@ -42,7 +42,7 @@ func newFlask(m *flow.Machine, kit *flow.Kit, callee *flow.Foreign, c *flow.Call
 }
 
 func flaskMethod(m *flow.Machine, r *flow.Router, c *flow.Call) flow.Value {
-	verbs := orElse(flow.Verbs(c.Name), flow.Verbs(c.Option("methods"))...)
+	verbs := orElse(flow.Verbs(c.Name), listedMethods(c)...)
 	switch {
 	case c.Name == "register_blueprint" || c.Name == "add_namespace":
 		if child := m.Router(c.Arg(0, "blueprint", "ns")); child != nil {

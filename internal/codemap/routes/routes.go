@@ -3,6 +3,7 @@
 package routes
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -55,6 +56,16 @@ func texts(v flow.Value) (all []string) {
 		return []string{""}
 	}
 	return all
+}
+
+// listedMethods reads methods=[...], which may name those of WebDAV too.
+func listedMethods(c *flow.Call) (methods []string) {
+	for _, item := range flow.Items(c.Option("methods")) {
+		if method := cmp.Or(flow.Verb(item), strings.ToUpper(flow.Text(item))); !strings.Contains(method, flow.Hole) {
+			methods = append(methods, method)
+		}
+	}
+	return methods
 }
 
 func orElse(verbs []string, fallback ...string) []string {
