@@ -62,6 +62,8 @@ func TestOneLuckyRetryIsNoFix(t *testing.T) {
 		{failed("./a.sh", "command not found: git"), ran("REPO=~/b ./a.sh")},
 		{failed("python a.py", "No module named 'x'"), ran("/tmp/scratch/bin/python a.py")},
 		{failed("pi a", "command not found: pi"), ran("$P a")},
+		{failed("pytest", "No module named 'yaml'"), ran("pip install requests"), ran("pytest")},
+		{failed("npx prettier a; python3 b.py", "No module named 'yaml'"), ran("npx -y prettier@3 a")},
 		{failed("git log -60 --since=x", usage), ran("git log -30 --since=x")},
 		{failed("tool list --since=x --wide", usage), ran("tool list --since=x --narrow")},
 		{failed("tool list --since=x", usage), ran("tool list --help")},
@@ -135,8 +137,8 @@ func TestPastedTextIsNoRequest(t *testing.T) {
 }
 
 func TestAFormatCheckIsCuredByTheFormatter(t *testing.T) {
-	a := new(story).daily(3, failed("npm run format:check", "[warn] Code style issues found in 3 files."), ran("npm run format")).analyze(t)
-	if f := find(t, a, "failure:code style issues found"); !strings.HasSuffix(f.Action, "Run `npm run format` before checking or committing.") {
+	a := new(story).daily(3, failed("npm run format:check", "[warn] Code style issues found in 3 files."), ran("npx prettier --write a.yml")).analyze(t)
+	if f := find(t, a, "failure:code style issues found"); !strings.HasSuffix(f.Action, "Run `npx prettier --write <file>` before checking or committing.") {
 		t.Error(f.Action)
 	}
 }

@@ -43,16 +43,18 @@ func TestWhatIsNoPattern(t *testing.T) {
 		return event.Event{Kind: event.Command, Summary: "make test", Outcome: outcome, Errors: []string{"make: command not found"}}
 	}
 	for name, s := range map[string]*story{
-		"one afternoon":      new(story).session(0, checks...).session(0, checks...).session(0, checks...).session(0, checks...),
-		"two sessions":       new(story).daily(2, slices.Repeat(checks, 30)...),
-		"looking around":     new(story).daily(7, said("yes"), ran("git status && git diff"), ran("ls -la"), ran("grep -r x ."), ran("git add . && git commit -m x")),
-		"a script's own":     new(story).daily(7, ran("f=a.yml; actionlint $f")),
-		"a rare, bare theme": new(story).daily(9, said("go")).daily(3, said("address the PR comments")).daily(1, said("go")),
-		"never ran":          new(story).daily(7, with(event.Refused), with(event.Cancelled)),
-		"our own runs":       new(story).daily(7, ran("brainsyncd analyze && make test"), failed("python3 .claude/skills/a/scripts/main.py", "sh: x: command not found")),
-		"our own words":      new(story).daily(7, said("**What to do:** Add to the agent's instructions: always add tests")),
-		"a machine's":        new(story).daily(7, event.Event{Kind: event.Prompt, Summary: "never use npm, always use pnpm", Machine: true}),
-		"a tool's header":    new(story).daily(7, said("<system_instruction>\nAlways rename the workspace first.\n</system_instruction>\ncommit")),
+		"one afternoon":       new(story).session(0, checks...).session(0, checks...).session(0, checks...).session(0, checks...),
+		"two sessions":        new(story).daily(2, slices.Repeat(checks, 30)...),
+		"looking around":      new(story).daily(7, said("yes"), ran("git status && git diff"), ran("ls -la"), ran("grep -r x ."), ran("git add . && git commit -m x")),
+		"a script's own":      new(story).daily(7, ran("f=a.yml; actionlint $f")),
+		"a rare, bare theme":  new(story).daily(9, said("go")).daily(3, said("address the PR comments")).daily(1, said("go")),
+		"a saved command":     new(story).daily(12, said("run /implement_feature")),
+		"an unnamed variable": new(story).daily(7, failed("./start.sh", "Error: Invalid environment variables")),
+		"never ran":           new(story).daily(7, with(event.Refused), with(event.Cancelled)),
+		"our own runs":        new(story).daily(7, ran("brainsyncd analyze && make test"), failed("python3 .claude/skills/a/scripts/main.py", "sh: x: command not found")),
+		"our own words":       new(story).daily(7, said("**What to do:** Add to the agent's instructions: always add tests")),
+		"a machine's":         new(story).daily(7, event.Event{Kind: event.Prompt, Summary: "never use npm, always use pnpm", Machine: true}),
+		"a tool's header":     new(story).daily(7, said("<system_instruction>\nAlways rename the workspace first.\n</system_instruction>\ncommit")),
 		"bookkeeping": new(story).daily(7, recorded("session_traced", ""), recorded("api_call_execution", ""),
 			event.Event{Kind: event.Custom, Source: event.Self, Type: "api_call"}),
 	} {
@@ -89,8 +91,8 @@ func TestALoopHoldsOnlyWhatBelongsInIt(t *testing.T) {
 	s := new(story).daily(12, ran("cargo fmt && cargo test")).daily(3, ran("cd web && cargo fmt && npm run lint && npm run build"))
 	wantLines(t, find(t, s.analyze(t), loop+":web").Steps, "cd web && npm run lint", "cd web && npm run build")
 
-	a := new(story).daily(5, ran("cd web && npx tsc")).daily(4, ran("cd api && uv run pytest")).analyze(t)
-	if web, api := find(t, a, loop), find(t, a, loop+":api"); web.Name != "typecheck-web-changes" || api.Name != "test-api-changes" {
+	a := new(story).daily(5, ran("cd web && npx tsc")).daily(4, ran("cd api && uv run pytest")).daily(3, ran("python -m pytest api/a.py")).analyze(t)
+	if web, api := find(t, a, loop), find(t, a, loop+":api"); web.Name != "typecheck-web-changes" || api.Name != "test-api-changes" || len(api.Variants) != 1 {
 		t.Errorf("named %s and %s", web.Name, api.Name)
 	}
 

@@ -63,7 +63,7 @@ func newCall(step *shell.Step) *call {
 			p.slot = slotPackage
 		case !afterTask:
 		case step.Role.IsCheck():
-			p = checkPart(p, previous, step.Role == shell.Test)
+			p = checkPart(p, previous, step.Role)
 		default:
 			p = otherPart(p, previous)
 		}
@@ -73,7 +73,8 @@ func newCall(step *shell.Step) *call {
 	return c
 }
 
-func checkPart(p part, previous string, isTest bool) part {
+func checkPart(p part, previous string, role shell.Role) part {
+	isTest := role == shell.Test
 	flag, value, assigned := strings.Cut(p.value, "=")
 	switch arg := p.value; {
 	case isTest && assigned && selectors()[flag]:
@@ -81,7 +82,7 @@ func checkPart(p part, previous string, isTest bool) part {
 	case strings.HasPrefix(arg, "-") || assigned:
 	case isTest && selectors()[previous]:
 		p.slot = slotName
-	case isConfig(arg):
+	case isConfig(arg) && (role != shell.Format || previous == "-c" || strings.Contains(previous, "config")): // a formatter works on such files too
 	case strings.Contains(arg, "::") && !strings.Contains(arg, "."):
 		p.slot = slotName
 	case len(path.Ext(arg)) > 1:

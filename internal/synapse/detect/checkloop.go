@@ -50,7 +50,11 @@ func (checkLoops) Detect(h *History) []finding.Finding {
 	var found []finding.Finding
 	for i, members := range loops {
 		others := slices.DeleteFunc(slices.Clone(rest), func(u *usage) bool {
-			return i != max(slices.IndexFunc(loops, func(loop []*usage) bool { return akin(u, loop) }), 0)
+			home := slices.IndexFunc(loops, func(loop []*usage) bool { return akin(u, loop) })
+			if home < 0 {
+				home = slices.IndexFunc(loops, func(loop []*usage) bool { return loop[0].language() == u.language() })
+			}
+			return i != max(home, 0)
 		})
 		found = append(found, h.describeLoop(members, others, i == 0, len(loops) > 1)...)
 	}

@@ -44,7 +44,7 @@ func (failures) Detect(h *History) []finding.Finding {
 		case len(t.fixed) > 0:
 			f.Why = fmt.Sprintf("The agent found this fix anew in %s.", markdown.Count(t.fixed.sessions(), "session"))
 			f.CoveredBy = h.coveredByMost([][]string{{t.fix.term}})
-		case t.Cause == signature.LoggedOut || t.Cause == signature.Unexplained: // only the person can mend these
+		case t.Cause == signature.LoggedOut || t.Cause == signature.MissingVariable || t.Cause == signature.Unexplained: // only the person can mend these
 			f.Form, f.Action = finding.Recommendation, t.advice()
 		}
 		found = append(found, h.mined(f, t.calls, perEpisode)...)
@@ -200,6 +200,8 @@ func (t *trouble) standsWithoutFix(commands group, greater []*trouble) bool {
 		return t.isDeadEnd(commands)
 	case signature.WrongFolder, signature.Unformatted: // then the cure would have been seen
 		return false
+	case signature.MissingVariable:
+		return strings.Contains(t.Text, "_") // it names the variable
 	case signature.MissingTool:
 		return !t.installedSince(commands)
 	}

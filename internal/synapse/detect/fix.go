@@ -74,6 +74,10 @@ func fixFor(failure *act, s signature.Signature) (fix, bool) {
 				return fix{}, false
 			}
 			if f := difference(before, after, preparation, s); f.advice != "" {
+				// Of several programs in one line, any may have missed the module.
+				f.evident = f.evident && (s.Cause != signature.MissingModule || !slices.ContainsFunc(failure.steps, func(other shell.Step) bool {
+					return other.Role != shell.Look && other.Program != before.Program
+				}))
 				return f, !bypasses().MatchString(f.advice)
 			}
 		}
@@ -169,13 +173,22 @@ func difference(before, after, preparation *shell.Step, s signature.Signature) f
 		return fix{advice: "Run it from " + place + ". The shell stays where the last `cd` left it.", evident: missing || s.Cause == signature.WrongFolder}
 	case preparation != nil && !outside(preparation.Name) && !outside(preparation.Dir) && !misused:
 		line := finding.Step{Dir: preparation.Dir, Command: markdown.Clip(preparation.Text(), 80)}.Line()
-		return fix{advice: "Run " + markdown.Code(line) + " first.", evident: missing && preparation.Role == shell.Install}
+		return fix{advice: "Run " + markdown.Code(line) + " first.", evident: missing && supplies(preparation, s)}
 	case misused:
 		return usageFix(added, dropped, invocation(after), s)
 	case len(added) > 0 && sameOperands && after.Role != shell.VCS: // where a flag such as --amend does something else
 		return fix{advice: "Pass " + list(codes(added)) + ".", term: added[0]}
 	}
 	return fix{}
+}
+
+// supplies reports whether a step installs all that the project needs, or the
+// very package that is missing.
+func supplies(step *shell.Step, s signature.Signature) bool {
+	others := slices.DeleteFunc(without(operandsOf(step), strings.Fields(step.Name)), func(operand string) bool {
+		return strings.ContainsAny(operand, "./") || strings.Contains(s.Text, strings.ReplaceAll(operand, "-", "_")) || strings.Contains(s.Text, operand)
+	})
+	return step.Role == shell.Install && len(others) == 0
 }
 
 // usageFix speaks only of the flag that the tool refused. Another counts as its

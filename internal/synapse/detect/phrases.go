@@ -121,10 +121,10 @@ func clausesOf(prompts group) []*clause {
 	return clauses
 }
 
-// smallTalk matches what makes sense only in its conversation, so that no saved
-// command could stand for it.
+// smallTalk matches what no saved command could stand for: it makes sense only in
+// its conversation, or names such a command already.
 var smallTalk = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:what|why|which|who)\b|\b(?:again|them|those|do that)\b`)
+	return regexp.MustCompile(`^(?:what|why|which|who)\b|\b(?:again|them|those|do that)\b|(?:^| )/[a-z]`)
 })
 
 // openers match the words that only tie a sentence to the one before.

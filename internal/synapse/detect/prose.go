@@ -178,7 +178,7 @@ var fillers = sync.OnceValue(func() map[string]bool {
 		can could would will shall may might must should need needs want wanted like lets let please pls plz thanks thank
 		not no yes yeah yep ok okay oh hmm ah nice great good fine cool well now again already all any some each every both other more
 		one two first last next new same thing things something anything everything way very really actually maybe think know see
-		use using used make makes get got go going ahead continue keep try look looks check work works working fix sure seems right
+		use using used make makes get got go going ahead continue proceed keep try look looks check work works working fix sure seems right
 		told said tell project repo code change changes changed file files issue issues time cant isnt doesnt didnt because after before
 		implement following plan
 		der die das den dem ein eine einen und oder aber ich du wir es ist sind zu im mit von auf für bitte mal ja nein auch noch wie was dann

@@ -84,7 +84,7 @@ func (themes) Detect(h *History) []finding.Finding {
 		f := finding.Finding{
 			Key: "request:" + t.name, Kind: finding.Request, Name: t.name, Title: t.title, Form: t.form, Domain: t.domain,
 			When: t.when, Action: t.action + t.namedCheck(h, prompts), CoveredBy: h.coveredBy(t.documentedIn),
-			Why: "You asked for this in " + markdown.Count(sessions, "session") + ", in varying words.",
+			Why: "It was asked for in " + markdown.Count(sessions, "session") + ", in varying words.",
 		}
 		if t.inFiles {
 			f.Action += h.usualFiles(prompts)

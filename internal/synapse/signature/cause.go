@@ -33,12 +33,12 @@ var causes = [...]struct{ markers, advice string }{
 		"Install the tool, or name in the agent's instructions what to use in its place.",
 	},
 	MissingTask: {
-		"missing script|script not found|no rule to make target|does not contain recipe|no task named|task not found|don't know how to build task|err_pnpm_no_script",
-		"That task does not exist: list the project's tasks before running one.",
+		"missing script|script not found|no rule to make target|does not contain recipe|no task named|task not found|don't know how to build task|_no_script",
+		"That task does not exist there: look up which folder or package has it before running it.",
 	},
 	MissingModule: {
 		"no module named|cannot load such file|externally-managed-environment|could not find gem|cannot find package",
-		"Check first that the project's dependencies are installed, and that its own environment is in use.",
+		"That module is not installed where the agent runs this: use the project's own environment, or do without it.",
 	},
 	MissingVariable: {
 		"environment variable|env var|unbound variable",

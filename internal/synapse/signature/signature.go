@@ -22,7 +22,7 @@ type Signature struct {
 // Of returns the signature of one output line. Ordinary compile, test and lint
 // failures have none, and neither do lines that only say that something failed.
 func Of(line string) (Signature, bool) {
-	line = withoutSpeaker(strings.TrimSpace(line))
+	line = withoutSpeaker(strings.Trim(line, " \t\r\n│┃")) // some tools draw a box around it
 	if pointsAtCode(line) {
 		return Signature{}, false
 	}

@@ -20,6 +20,7 @@ func TestOf(t *testing.T) {
 		"CACError: Unknown option `--fast`":                            {"CACError: Unknown option '--fast'", WrongUsage},
 		"exec_command failed for `sh -c 'a'`: SandboxDenied {":         {"SandboxDenied", Denied},
 		"(eval):1: ===== not found":                                    {"== not found", LeadingEquals},
+		"│ No such command 'info'.   │":                                {"No such command 'info'.", WrongUsage},
 		"Diff in src/a.rs:3:":                                          {"Diff in <path>", Unformatted},
 		"a_test.go:12: permission denied":                              {},
 		"error[E0425]: cannot find value `x` in this scope":            {},

@@ -27,8 +27,10 @@ func withoutStrayTasks(findings []finding.Finding) []finding.Finding {
 // isParticular reports whether a skill would tell an agent anything about this project.
 func isParticular(f finding.Finding) bool {
 	if f.Kind == finding.Tasks {
-		// Without files or commands, it would only repeat the task files.
-		code := slices.DeleteFunc(slices.Clone(f.Paths), func(file string) bool { return path.Ext(file) == ".md" })
+		// Without files or commands, it would only repeat the task files. Prose and data are no place to work.
+		code := slices.DeleteFunc(slices.Clone(f.Paths), func(file string) bool {
+			return slices.Contains([]string{".md", ".json", path.Base(file)}, path.Ext(file))
+		})
 		return len(f.Tasks) > 0 && (len(f.Steps) > 0 || len(code)*tasksPerFile >= len(f.Tasks))
 	}
 	return f.Kind == finding.Recorded || len(f.Steps)+len(f.Pitfalls)+len(f.Examples)+len(f.Tasks)+len(f.Paths) > 0

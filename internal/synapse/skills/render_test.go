@@ -68,6 +68,16 @@ func TestHarmIsNeitherRunNorOffered(t *testing.T) {
 	}
 }
 
+func TestTasksThatNameOnlyProseAndDataMakeNoSkill(t *testing.T) {
+	f := finding.Finding{Kind: finding.Tasks, Tasks: make([]finding.Task, 8), Paths: []string{"README.md", "assets/a.json", ".gitignore"}}
+	if isParticular(f) {
+		t.Error("prose and data count as code")
+	}
+	if f.Paths = append(f.Paths, "src/a.py"); !isParticular(f) {
+		t.Error("code does not count")
+	}
+}
+
 func TestOnlyBracesThatExpandNeedAShell(t *testing.T) {
 	for command, want := range map[string]bool{"gh api repos/{owner}/{repo}/pulls": true, "pytest {a,b}.py": false, "pytest t{1..3}.py": false} {
 		if isScripted(finding.Step{Command: command, Safe: true}) != want {
