@@ -44,7 +44,7 @@ func TestFixes(t *testing.T) {
 		if fix.Advice = cmp.Or(fix.Advice, a.LocalAdvice[fix.Signature]); fix.Advice != c.want {
 			t.Errorf("%s: advice %q, want %q", c.session[0].Summary, fix.Advice, c.want)
 		}
-		if c.want != "" && len(ofKind(a, finding.Failure)) != 1 {
+		if c.want != "" && len(failures(a)) != 1 {
 			t.Errorf("%s: found %q", c.session[0].Summary, keys(a))
 		}
 		if all, _ := json.Marshal(a); strings.Contains(string(all), "kim") || strings.Contains(string(all), "acme") || strings.Contains(string(all), "sudo") {
@@ -110,7 +110,7 @@ func TestAllThatTheSandboxStopsIsOneLesson(t *testing.T) {
 func TestWhatOnlyThePersonCanMendIsNoLesson(t *testing.T) {
 	dead := failed("tracker pull", "Error: failed to pull: remote origin is unknown")
 	a := new(story).daily(3, dead, failed("git push", "Permission denied (publickey)."), failed("make lint", "fatal: not a git repository")).analyze(t)
-	found := ofKind(a, finding.Failure)
+	found := failures(a)
 	if len(found) != 2 || found[0].Form != finding.Recommendation || found[1].Form != finding.Recommendation {
 		t.Errorf("got %+v", found)
 	}
@@ -153,7 +153,7 @@ func TestAToolThatWasInstalledSinceIsNotMissing(t *testing.T) {
 
 func TestAFailureThatEditsCureIsOrdinary(t *testing.T) {
 	a := new(story).daily(5, failed("pytest", "ModuleNotFoundError: No module named 'app.views'"), edited("app/views.py"), ran("pytest")).analyze(t)
-	if found := ofKind(a, finding.Failure); len(found) > 0 {
+	if found := failures(a); len(found) > 0 {
 		t.Errorf("got %+v", found)
 	}
 }
@@ -187,7 +187,7 @@ func TestLintRules(t *testing.T) {
 		"a.ts(1,2): error TS2304: Cannot find name 'x'.":                                   "",
 	} {
 		got := ""
-		for _, f := range ofKind(new(story).daily(3, failed("make lint", line)).analyze(t), finding.Failure) {
+		for _, f := range failures(new(story).daily(3, failed("make lint", line)).analyze(t)) {
 			got += strings.Trim(f.Pitfalls[0].Problem, "`")
 		}
 		if got != rule {

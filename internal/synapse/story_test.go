@@ -101,8 +101,8 @@ func find(t testing.TB, a Analysis, key string) finding.Finding {
 	return a.Findings[i]
 }
 
-func ofKind(a Analysis, kind finding.Kind) []finding.Finding {
-	return slices.DeleteFunc(slices.Clone(a.Findings), func(f finding.Finding) bool { return f.Kind != kind })
+func failures(a Analysis) []finding.Finding {
+	return slices.DeleteFunc(slices.Clone(a.Findings), func(f finding.Finding) bool { return f.Kind != finding.Failure })
 }
 
 func wantLines(t testing.TB, steps []finding.Step, want ...string) {
