@@ -64,6 +64,8 @@ type Engine struct {
 	transcriptsMu sync.Mutex // one scan of the agents' folders at a time
 	searching     searchState
 	projectLocks  sync.Map // project id → *sync.Mutex
+
+	lastSeen sync.Map // by project
 }
 
 // Open opens the store. While another process has it, the error is store.ErrBusy.

@@ -102,14 +102,8 @@ func faultOf(step, message string) Fault { return Fault{Step: step, Messages: []
 
 func (e *Engine) projectStatus(p project.Project, asOf time.Time) (ProjectStatus, error) {
 	status := ProjectStatus{ID: p.ID, Name: p.Name, Root: p.Root, Private: p.Private}
-	err := e.store.Trace(p.ID).Scan(event.Query{Until: asOf, NewestFirst: true}, func(last *event.Event) bool {
-		if last.Source == event.Self {
-			return true
-		}
-		status.LastActivity = last.Time
-		return false
-	})
-	if err != nil {
+	var err error
+	if status.LastActivity, err = e.lastActivity(p.ID, asOf); err != nil {
 		return status, err
 	}
 	if err := checkRoot(p); err != nil {
@@ -118,4 +112,29 @@ func (e *Engine) projectStatus(p project.Project, asOf time.Time) (ProjectStatus
 	}
 	status.Faults, err = e.faults(p.ID)
 	return status, err
+}
+
+// lastSeen is a project's last activity at a revision of its trace.
+type lastSeen struct {
+	revision uint64
+	at       time.Time
+}
+
+// lastActivity remembers its answer, since the dashboard asks for every project's every few seconds.
+func (e *Engine) lastActivity(id string, asOf time.Time) (time.Time, error) {
+	seen := lastSeen{revision: e.Revision(id)}
+	kept, _ := e.lastSeen.Load(id)
+	if last, ok := kept.(lastSeen); ok && last.revision == seen.revision && asOf.IsZero() {
+		return last.at, nil
+	}
+	err := e.store.Trace(id).Scan(event.Query{Until: asOf, NewestFirst: true}, func(last *event.Event) bool {
+		if last.Source != event.Self {
+			seen.at = last.Time
+		}
+		return last.Source == event.Self
+	})
+	if err == nil && asOf.IsZero() {
+		e.lastSeen.Store(id, seen)
+	}
+	return seen.at, err
 }

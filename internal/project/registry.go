@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/brainsyncd/brainsyncd/internal/statefile"
 )
@@ -41,13 +43,35 @@ func LoadRegistry(path string) (*Registry, error) {
 	if err != nil {
 		return nil, err
 	}
+	if last := lastRead.Load(); last != nil && bytes.Equal(last.content, content) {
+		return last.registry.clone(), nil
+	}
 	if err := json.Unmarshal(content, registry); err != nil {
 		return nil, fmt.Errorf("%s: %w; mend it, or move it away and add your projects again", path, err)
 	}
 	if registry.Format > registryFormat {
 		return nil, fmt.Errorf("%s has format %d and this brainsyncd reads up to format %d; upgrade brainsyncd", path, registry.Format, registryFormat)
 	}
-	return registry, nil
+	lastRead.Store(&parsed{content, registry})
+	return registry.clone(), nil
+}
+
+type parsed struct {
+	content  []byte
+	registry *Registry
+}
+
+// lastRead spares parsing the same bytes again, as one request reads the registry several times.
+var lastRead atomic.Pointer[parsed]
+
+func (r *Registry) clone() *Registry {
+	own := &Registry{r.Format, slices.Clone(r.Registered), slices.Clone(r.Dormant)}
+	for _, set := range []Set{own.Registered, own.Dormant} {
+		for i := range set {
+			set[i].Aliases = slices.Clone(set[i].Aliases)
+		}
+	}
+	return own
 }
 
 // Save writes the registry if it differs from the file, and reports whether it did.
