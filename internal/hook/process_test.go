@@ -3,6 +3,7 @@ package hook_test
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,7 +19,7 @@ import (
 const asCommand = "TEST_AS_BRAINSYNCD"
 
 func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" {
+	if os.Getenv(asCommand) != "" && !slices.Contains(os.Args, "-test.fuzzworker") {
 		syscall.Exit(cli.Main(os.Args[1:])) // os.Exit would wait for the race detector
 	}
 	_ = os.Setenv(asCommand, "1")
