@@ -106,9 +106,9 @@ func TestLargeTranscriptWithAHugeLineAndATornTail(t *testing.T) {
 	h := largeHome(t)
 	session, at := testenv.Session{Home: h.dir, Root: h.app, ID: "s"}, time.Now().Add(-time.Hour)
 	const turns, megabyte = 8000, 1 << 20
-	output := strings.Repeat("ok  \tapp/report\t0.01s\n", 500*megabyte/turns/24)
+	answer := `{"type":"assistant","message":{"role":"assistant","content":[{"type":"text","text":"` + strings.Repeat("So. ", 500*megabyte/turns/4) + "\"}]}}\n"
 	for n := range turns {
-		testenv.Append(t, session.Path(), session.Turn(n, at, fmt.Sprint("Add column ", n), "go test ./...", output))
+		testenv.Append(t, session.Path(), session.Turn(n, at, fmt.Sprint("Add column ", n), "go test ./...", "")+answer)
 		if n == turns/2 {
 			testenv.Append(t, session.Path(), session.Turn(-1, at, "Show the dump", "cat dump", strings.Repeat("a b ", 25*megabyte)))
 		}
