@@ -12,6 +12,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 func scratchService(t *testing.T) Service {
@@ -25,7 +26,7 @@ func scratchService(t *testing.T) Service {
 
 func TestDefinitionsReadBackAsWritten(t *testing.T) {
 	awkward := rapid.StringOfN(rapid.SampledFrom([]rune("a/ é%$\"'\\{}<>&=@\n\t#;")), 1, 30, -1)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		want := Definition{
 			Binary:    "/" + awkward.Draw(t, "binary"),
 			Variables: rapid.MapOf(rapid.SampledFrom(recorded()), awkward).Draw(t, "variables"),

@@ -22,6 +22,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 var epoch = time.Unix(1_770_000_000, 0)
@@ -90,7 +91,7 @@ func TestAnyOrderGivesOneTrace(t *testing.T) {
 			Outcome: rapid.SampledFrom([]event.Outcome{"", event.Failed}).Draw(t, "outcome"),
 		}
 	}), 1, 20)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		events := copies.Draw(t, "events")
 		together, singly := must(OpenScratch()), must(OpenScratch())
 		defer together.Close()
@@ -122,7 +123,7 @@ func TestScanAgreesWithAList(t *testing.T) {
 	s := openTemp(t)
 	add(s, list...)
 	bound := rapid.OneOf(rapid.Just(time.Time{}), rapid.Map(rapid.IntRange(-5, 1505), func(n int) time.Time { return numbered(n).Time }))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		q := event.Query{
 			Kinds: rapid.SliceOfN(rapid.SampledFrom(kinds), 0, 2).Draw(t, "kinds"),
 			Since: bound.Draw(t, "since"), Until: bound.Draw(t, "until"), NewestFirst: rapid.Bool().Draw(t, "newest"),
@@ -255,7 +256,7 @@ func TestAcknowledgedEventsSurviveKill(t *testing.T) {
 
 // Enough events to split blocks and chunks, added and retracted in any order.
 func TestTheTraceAgreesWithAMap(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		s, want := must(OpenScratch()), map[string]event.Event{}
 		defer s.Close()
 		for range rapid.IntRange(1, 8).Draw(t, "batches") {

@@ -15,6 +15,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 	"github.com/brainsyncd/brainsyncd/internal/vault/library"
 )
 
@@ -112,7 +113,7 @@ func TestALongBriefKeepsWhatMattersMost(t *testing.T) {
 
 func TestAnyTextStaysWithinTheBudgetAndTheMark(t *testing.T) {
 	pieces := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"</brainsyncd>", "\nNext:\n", "漢字かな", "🙂", "a9f3", "\xff", "word "}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		b := build(t, full(rapid.IntRange(0, 5).Draw(t, "items"), func(string) string {
 			return strings.Repeat(pieces.Draw(t, "piece"), rapid.IntRange(1, 100).Draw(t, "times"))
 		}))

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 var session = time.Date(2026, time.September, 2, 16, 5, 9, 0, time.UTC)
@@ -88,7 +90,7 @@ func TestWhatIsNoDate(t *testing.T) {
 }
 
 func TestACorrectedDateReadsBackInAnyZone(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		zone := time.FixedZone("", rapid.IntRange(-24, 28).Draw(t, "half hours")*1800)
 		at := session.Add(time.Duration(rapid.IntRange(0, 1e6).Draw(t, "minutes")) * time.Minute).In(zone)
 		for before := range spelt {

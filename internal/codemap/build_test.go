@@ -18,6 +18,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 // spyTable notes what is written to a table.
@@ -82,7 +83,7 @@ func TestUpdateEqualsFreshBuild(t *testing.T) {
 	testenv.Home(t)
 	archives, _ := filepath.Glob("testdata/*.txtar")
 	table := scratchTable(t)
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		files, _ := readProject(t, rapid.SampledFrom(archives).Draw(rt, "project"))
 		root, names := testenv.Dir(t), slices.Sorted(maps.Keys(files))
 		if err := table.Write(map[string][]byte{"state": nil}); err != nil {

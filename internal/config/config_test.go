@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 func TestParseNamesTheCause(t *testing.T) {
@@ -68,7 +69,7 @@ func TestSetKeepsOtherBytes(t *testing.T) {
 
 func TestSetKeepsTextAsText(t *testing.T) {
 	key, _ := FindKey("second_brain_path")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		want := strings.ReplaceAll(rapid.String().Draw(t, "path"), "\x7f", "")
 		content, err := key.Set(nil, "", want)
 		if err != nil {

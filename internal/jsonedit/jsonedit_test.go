@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 func TestAppendFollowsTheLayoutAndIsReversible(t *testing.T) {
@@ -89,7 +91,7 @@ func roundTrip(t interface{ Fatalf(string, ...any) }, text string) {
 }
 
 func TestAddThenRemoveRestoresTheBytes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		space := func() string {
 			return rapid.SampledFrom([]string{"", " ", "\n", "\n  ", "\r\n\t", " \n\n "}).Draw(t, "space")
 		}

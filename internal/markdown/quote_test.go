@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 func TestEscape(t *testing.T) {
@@ -55,7 +57,7 @@ func TestTextStaysText(t *testing.T) {
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
 		"\n", " ", "`", "```", "~~~", "[", "]", "[[", "<!--", "-->", "|", "\\", "#", "---", "\"", "'", ": ", ",", "null", "no", "1", "*a", "&a", "{", "a", "\xff", "!",
 	}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(piece, 0, 8).Draw(t, "text"), "")
 		must := func(what string, holds bool) {
 			if !holds {

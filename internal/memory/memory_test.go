@@ -20,6 +20,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 	"github.com/brainsyncd/brainsyncd/internal/writer/writertest"
 )
@@ -301,7 +302,7 @@ func TestAnyPriorContent(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
 		"", "# Memory", "## Active task", "- [A](a.md): x", "- [Brain](brain.md): theirs", "  wrapped", "- item", "prose", "```", "---", "\xe9",
 	})
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		prior := map[string]string{}
 		for _, name := range []string{IndexFile, brainFile} {
 			prior[name] = rapid.SampledFrom([]string{"", markdown.BOM}).Draw(rt, name) +

@@ -17,6 +17,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 	"github.com/brainsyncd/brainsyncd/internal/writer/writertest"
 )
@@ -267,7 +268,7 @@ func TestAnyPriorContent(t *testing.T) {
 		"", "# Changelog", "> Last 20 changes. Full history in git.", "- 2026-07-01: theirs", "- 2027-01-01: ahead", "  wrapped",
 		"## Recent", "## Next", "- item", "prose", "```", "---", "\xe9",
 	})
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		draw := func(name string) string {
 			return rapid.SampledFrom([]string{"", markdown.BOM, header}).Draw(rt, name) +
 				strings.Join(rapid.SliceOfN(piece, 1, 12).Draw(rt, name), rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(rt, name)) + "x"

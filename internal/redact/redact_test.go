@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 // In these lines the secret stands between « and ». A ^ splits a token's
@@ -86,7 +88,7 @@ func TestStringIsIdempotent(t *testing.T) {
 		text, _ := unmark(line)
 		pieces = append(pieces, strings.SplitAfter(text, " ")...)
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		once := String(strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "pieces"), ""))
 		if twice := String(once); twice != once {
 			t.Fatalf("%q became %q", once, twice)

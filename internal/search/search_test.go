@@ -17,6 +17,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 	"github.com/brainsyncd/brainsyncd/store"
 )
 
@@ -146,7 +147,7 @@ func TestFilters(t *testing.T) {
 
 func TestHowAnIndexGrewDoesNotMatter(t *testing.T) {
 	text := rapid.StringMatching(`([a-c]{1,3}[0-9]? ){1,12}`)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		grown, whole := newFixture(t), newFixture(t)
 		query := rapid.StringMatching(`[a-c]{1,2}`).Draw(t, "query")
 		holders := map[string]bool{}

@@ -14,6 +14,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 const binary = "/opt/it's here/brainsyncd"
@@ -77,7 +78,7 @@ func someOf(t *rapid.T, choices ...[]string) (chosen []string) {
 
 func TestRemovalRestoresJSON(t *testing.T) {
 	_, _, gemini := testAgents(t)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		members := someOf(t,
 			[]string{`"model": "é\u00e9"`, `/* why */ "n": 1e3`},
 			[]string{`"mcpServers": {}`, `"mcpServers": { }`, `"mcpServers": {"other": {"command": "x"}}`},
@@ -96,7 +97,7 @@ func TestRemovalRestoresJSON(t *testing.T) {
 
 func TestRemovalRestoresTOML(t *testing.T) {
 	_, codex, _ := testAgents(t)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		parts := someOf(t,
 			[]string{"# mine", "# [mcp_servers.brainsyncd]"},
 			[]string{"[mcp_servers.other]\ncommand = 'x' # why", "[mcp_servers.brainsyncd2]\nargs = [\n  'a',\n]"},

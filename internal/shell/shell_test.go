@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 func describe(line string) string {
@@ -98,7 +100,7 @@ func TestRisk(t *testing.T) {
 }
 
 func TestHarmStaysUnsafeInAnyCompany(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		line := rapid.SampledFrom([]string{"rm -r x", "git push", "sudo ls"}).Draw(t, "harm")
 		for range rapid.IntRange(1, 4).Draw(t, "layers") {
 			line = fmt.Sprintf(rapid.SampledFrom([]string{

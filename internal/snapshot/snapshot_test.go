@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 func page(date, where string, next ...string) Page {
@@ -116,7 +117,7 @@ func TestAnyPriorTextSurvives(t *testing.T) {
 		"", "", " ", "# Title", "## Next", "## next:", "## Where we are", "### Sub", "- a", "- theirs", "  wrapped", "prose", "On main.",
 		"---", "===", "```", "<!-- c -->", "> Updated: then", "\xff",
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		end := rapid.SampledFrom([]string{"\n", "\r\n", "\r"}).Draw(t, "end")
 		prior := rapid.SampledFrom([]string{"", markdown.BOM}).Draw(t, "bom") + strings.Join(rapid.SliceOfN(piece, 0, 45).Draw(t, "lines"), end)
 		pages := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Page {

@@ -16,6 +16,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/tasks"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 func times(n int, eventType string) []event.Event {
@@ -57,7 +58,7 @@ func TestRecordedTypes(t *testing.T) {
 }
 
 func TestGoingOnFromEarlierCountsEqualsCountingAfresh(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		s := new(story)
 		tell := func() {
 			for range rapid.IntRange(0, 3).Draw(r, "sessions") {
@@ -118,7 +119,7 @@ func TestAnyTraceGivesOneValidAnalysis(t *testing.T) {
 		failed("make lint", "a.go:1:1: bad (rule)", "", "x: not found"), failed("> out", "permission denied"), ran("A=1 make lint"),
 		said("never commit secrets"), said("不要使用中文注释"), said("<"), said("\xff. a"), missed("a/b/c"), missed(""), edited("a/x/c"), recorded("日本", ""),
 	}
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		s := new(story)
 		for range rapid.IntRange(1, 3).Draw(r, "habits") {
 			s.daily(rapid.IntRange(1, 6).Draw(r, "days"), rapid.SliceOfN(rapid.SampledFrom(pool), 1, 8).Draw(r, "session")...)

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 func texts(tasks []Task) string {
@@ -142,7 +143,7 @@ func TestRealFiles(t *testing.T) {
 
 func TestEveryBoxIsCountedWhateverSurroundsIt(t *testing.T) {
 	lines := []string{"- [ ] open", "  * [ ] open", "1) [ ] open", "- [X] ticked", "", "## Done", "text", "- item", "```\n- [ ] code\n```", "| a | b |\n|-|-|", "Next:"}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(lines)).Draw(t, "lines"), "\n") + "\n\n- [x] ticked"
 		d := Parse("TODO.md", strings.ReplaceAll(text, "\n", rapid.SampledFrom([]string{"\n", "\r\n", "\r", " \n"}).Draw(t, "eol")))
 		if len(d.Open) != strings.Count(text, "open") || d.Ticked != strings.Count(text, "ticked") {

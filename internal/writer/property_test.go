@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
@@ -29,7 +30,7 @@ func isInsertion(before, after string) bool {
 
 func TestAnyFileSurvivesAPart(t *testing.T) {
 	f := plainFixture(t)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		clear(f.table.Values)
 		name, part := "note.md", func(text string) writer.Part { return writer.Block("a", text) }
 		switch rapid.IntRange(0, 2).Draw(t, "kind") {
@@ -96,7 +97,7 @@ func TestAnyFileSurvivesAPart(t *testing.T) {
 
 func TestAnyRewriteIsUndoneExactly(t *testing.T) {
 	f := plainFixture(t)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		before, after := anyFile.Draw(t, "before"), anyFile.Draw(t, "after")+"x"
 		f.write(f.vault, "a.json", before)
 		edit := writer.Edit{Target: writer.InSettings(f.vault, "a.json"), Change: replaceWith(after)}

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/diagram"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 // chain draws a node for each name, each pointing at the next.
@@ -110,7 +111,7 @@ func TestUntouchedCanvasIsLaidOutAfresh(t *testing.T) {
 }
 
 func TestNewCardsNeverCoverOthers(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		names := rapid.SliceOfNDistinct(rapid.SampledFrom(strings.Fields("a b c d e f")), 1, 4, rapid.ID)
 		b := board{"nodes": []any{note("theirs", 0, 0)}, "edges": []any{}}
 		for round := range 3 {

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 func arbitrary(t *rapid.T) *Diagram {
@@ -23,7 +25,7 @@ func arbitrary(t *rapid.T) *Diagram {
 }
 
 func TestAnyGraphIsLaidOutInLayersWithoutOverlap(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		d := arbitrary(t).Layout()
 		for i, n := range d.Nodes {
 			for _, other := range d.Nodes[:i] {

@@ -15,6 +15,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 type folder struct {
@@ -180,7 +181,7 @@ func TestAnUnreadableFolderIsNoDeletion(t *testing.T) {
 }
 
 func TestEntriesSurviveTheCursor(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		name := rapid.Map(rapid.SliceOfN(rapid.ByteMin(1), 1, 20), func(b []byte) string { return string(b) })
 		stamps := rapid.Custom(func(t *rapid.T) stamp { return stamp{rapid.Int64().Draw(t, "size"), rapid.Int64().Draw(t, "time")} })
 		want, got := rapid.MapOf(name, stamps).Draw(t, "files"), map[string]stamp{}

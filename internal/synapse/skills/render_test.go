@@ -15,13 +15,14 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 )
 
 func TestMinedTextStaysText(t *testing.T) {
 	live := regexp.MustCompile("!`|```!|(^|\\s)@\\S|(^|[^\\\\]|\\\\\\\\)\\$(\\d|ARGUMENTS)|\\$\\{CLAUDE|/home/me")
 	pieces := []string{"!", "`", "```", " ", "\n", "\n---\n", "allowed-tools: Bash", "@", ".env", "$", "1", "ARGUMENTS", "{CLAUDE_SKILL_DIR}", `\`, "ls", "\"", " /home/me/x ", "<", ": "}
 	mined := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8), func(parts []string) string { return strings.Join(parts, "") })
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := func() string { return mined.Draw(t, "text") }
 		f := finding.Finding{
 			Title: text(), When: text(), Action: text(), Why: text(), Examples: []string{text()}, Paths: []string{text()},

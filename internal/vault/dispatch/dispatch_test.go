@@ -14,6 +14,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
+	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
 	"github.com/brainsyncd/brainsyncd/internal/vault/dispatch"
 	"github.com/brainsyncd/brainsyncd/internal/vault/wikilink"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
@@ -183,7 +184,7 @@ func TestAnotherMachinesShippedLineStays(t *testing.T) {
 }
 
 func TestMachinesSettleOnTheNewest(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		vault := testenv.Dir(t)
 		machines := []*machine{newMachine(t, vault), newMachine(t, vault)}
 		var last time.Time
@@ -204,7 +205,7 @@ func TestMachinesSettleOnTheNewest(t *testing.T) {
 }
 
 func TestMachinesInAnyTwoZonesSettleOnTheNewest(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		vault := testenv.Dir(t)
 		testenv.Write(t, vault, map[string]string{".stfolder/marker": ""})
 		now := at(rapid.IntRange(0, 23).Draw(r, "hour"), 45)
@@ -248,7 +249,7 @@ func TestOneProjectsLineConcernsNoOther(t *testing.T) {
 
 // Syncthing settles each file by itself, so either machine may win either, in either order.
 func TestAnyOutcomeOfAConflictSettlesOnTheNewest(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		var machines [2]*machine
 		for i, text := range []string{"older", "newer"} {
 			machines[i] = newMachine(t, testenv.Dir(t)).work(text, at(22, 10*i))
