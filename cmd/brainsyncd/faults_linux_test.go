@@ -52,6 +52,7 @@ func (h *home) mountSmallDisk(dir string) {
 
 // fill takes all the space of a disk, and returns the file that holds it.
 func (h *home) fill(dir string) string {
+	h.run("sync") // waits for a pass under way, which would free the space of the files it replaced
 	if err := os.WriteFile(dir+"/.ballast", make([]byte, 8<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
 		h.Fatalf("the disk did not fill: %v", err)
 	}
