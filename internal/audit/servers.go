@@ -17,6 +17,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/git"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
@@ -184,8 +185,7 @@ func (a *auditor) server(name string, scope Scope, earlier func() ([]string, boo
 // byConfig is the verdict of the config file's rules, for want of evidence.
 func (a *auditor) byConfig(name string) (Verdict, string) {
 	c := a.Config
-	inName := func(signature string) bool { return strings.Contains(strings.ToLower(name), signature) }
-	earning := slices.Contains(c.ValueEarning.Names, name) || slices.ContainsFunc(c.ValueEarning.Signatures, inName)
+	earning := slices.Contains(c.ValueEarning.Names, name) || lex.Contains(strings.ToLower(name), c.ValueEarning.Signatures...)
 	signals, hasDomain := c.DomainSignals[name]
 	present := slices.IndexFunc(signals, a.shows)
 	switch {

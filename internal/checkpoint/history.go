@@ -10,6 +10,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/git"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 )
 
@@ -209,10 +210,10 @@ func isSweep(subject string) bool {
 	for _, verb := range []string{"run ", "apply ", "add ", "update ", "normalize ", "normalise "} {
 		subject = strings.TrimPrefix(subject, verb)
 	}
-	return slices.ContainsFunc([]string{
+	return lex.StartsWith(subject,
 		"reformat", "format all", "format code", "format everything", "format with", "formatting", "gofmt", "go fmt", "cargo fmt", "rustfmt", "prettier",
 		"clang-format", "ruff format", "license header", "licence header", "copyright", "line endings", "bulk reformat", "bulk rename",
-	}, func(opening string) bool { return strings.HasPrefix(subject, opening) })
+	)
 }
 
 // uncommitted lists the changed files of the folder that are more than its notes.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/routes"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // sharedBy is how many other folders must use a helper for it to count as shared.
@@ -85,15 +86,10 @@ func isChore(file string) bool {
 	})
 }
 
-func stemOf(file string) string {
-	name := path.Base(file)
-	return strings.TrimSuffix(name, path.Ext(name))
-}
-
 // startsProgram reports whether a file has an entry point's name, and nothing imports it.
 func startsProgram(f *File) bool {
 	dir, _ := path.Split(f.Path)
-	stem, folder := stemOf(f.Path), path.Base(dir)
+	stem, folder := lex.FileStem(f.Path), path.Base(dir)
 	switch f.Language {
 	case "Python":
 		return stem == "wsgi" || stem == "asgi" || stem == "main" && len(f.Imports) > 0
@@ -109,14 +105,14 @@ func exportsAny(f *File) bool {
 
 func byConvention(f *File) FileType {
 	dir, _ := path.Split(f.Path)
-	stem, folders, folder := strings.ToLower(stemOf(f.Path)), "/"+dir, path.Base(dir)
-	is := func(words ...string) bool { return hasAnySuffix(stem, words...) || slices.Contains(words, folder) }
+	stem, folders, folder := strings.ToLower(lex.FileStem(f.Path)), "/"+dir, path.Base(dir)
+	is := func(words ...string) bool { return lex.EndsWith(stem, words...) || slices.Contains(words, folder) }
 	switch {
-	case strings.Contains(folders, "/migrations/") || strings.Contains(folders, "/migration/") || strings.Contains(folders, "/migrate/") || strings.Contains(folders, "/alembic/versions/"):
+	case lex.Contains(folders, "/migrations/", "/migration/", "/migrate/", "/alembic/versions/"):
 		return TypeMigration
 	case is("middleware", "middlewares", ".guard"):
 		return TypeMiddleware
-	case len(components(f)) > 0 || strings.HasSuffix(stem, ".component") || hasAnySuffix(f.Path, ".vue", ".svelte"):
+	case len(components(f)) > 0 || strings.HasSuffix(stem, ".component") || lex.EndsWith(f.Path, ".vue", ".svelte"):
 		return TypeComponent
 	case len(hooks(f)) > 0:
 		return TypeHook
@@ -141,7 +137,7 @@ func exportedNames(f *File, keep func(Definition) bool) (names []string) {
 
 // components lists the React components that a file exports.
 func components(f *File) []string {
-	if !hasAnySuffix(f.Path, ".tsx", ".jsx") {
+	if !lex.EndsWith(f.Path, ".tsx", ".jsx") {
 		return nil
 	}
 	return exportedNames(f, func(d Definition) bool {
@@ -176,11 +172,11 @@ func (b *builder) isShared(f *File) bool {
 
 // targets lists what a test tests: the file that it is named after, or else the code that it imports.
 func (b *builder) targets(test *File) (targets []string) {
-	subject := strings.TrimPrefix(stemOf(test.Path), "test_")
+	subject := strings.TrimPrefix(lex.FileStem(test.Path), "test_")
 	for _, mark := range [...]string{".test", ".spec", "_test", "_spec", "Tests", "Test", "IT"} {
 		subject = strings.TrimSuffix(subject, mark)
 	}
-	if subject == stemOf(test.Path) && !isTestName(path.Base(test.Path)) { // a helper of tests
+	if subject == lex.FileStem(test.Path) && !isTestName(path.Base(test.Path)) { // a helper of tests
 		return nil
 	}
 	if sibling, ok := b.index[path.Join(path.Dir(test.Path), subject+path.Ext(test.Path))]; ok && b.entries[sibling].standing != testCode {
@@ -190,7 +186,7 @@ func (b *builder) targets(test *File) (targets []string) {
 		if b.entries[b.index[imported]].standing == testCode {
 			continue
 		}
-		if stemOf(imported) == subject {
+		if lex.FileStem(imported) == subject {
 			return []string{imported}
 		}
 		targets = append(targets, imported)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Folder is a folder that holds mapped files itself.
@@ -42,5 +44,5 @@ func describesFolder(f *File) bool {
 	if f.Language == "Go" {
 		return strings.HasPrefix(f.Purpose, "Package ") || strings.HasPrefix(f.Purpose, "Command ")
 	}
-	return slices.Contains([]string{"__init__", "index", "mod", "lib", "package-info"}, stemOf(f.Path))
+	return slices.Contains([]string{"__init__", "index", "mod", "lib", "package-info"}, lex.FileStem(f.Path))
 }

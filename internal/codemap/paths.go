@@ -2,19 +2,11 @@ package codemap
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
-
-func hasAnySuffix(text string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
 
 // standing says whose code a folder holds.
 type standing int
@@ -77,28 +69,28 @@ func standingOf(dir string, listed func(file string) bool) (worst standing) {
 }
 
 func isTestName(name string) bool {
-	stem := strings.TrimSuffix(name, path.Ext(name))
+	stem := lex.FileStem(name)
 	switch path.Ext(name) {
 	case ".py":
 		return strings.HasPrefix(stem, "test_") || strings.HasSuffix(stem, "_test") || stem == "tests" || stem == "conftest"
 	case ".rs":
-		return stem == "tests" || hasAnySuffix(stem, "_test", "_tests")
+		return stem == "tests" || lex.EndsWith(stem, "_test", "_tests")
 	}
-	return hasAnySuffix(stem, "_test", "_spec", ".test", ".spec", ".e2e-spec", ".e2e", ".cy")
+	return lex.EndsWith(stem, "_test", "_spec", ".test", ".spec", ".e2e-spec", ".e2e", ".cy")
 }
 
 func isFakeName(folder string) bool {
-	return slices.ContainsFunc([]string{"test", "fake", "mock", "stub", "fixture"}, func(word string) bool { return strings.Contains(folder, word) })
+	return lex.Contains(folder, "test", "fake", "mock", "stub", "fixture")
 }
 
 func isGeneratedName(name string) bool {
-	stem := strings.TrimSuffix(name, path.Ext(name))
-	return hasAnySuffix(stem, ".min", "-min", ".bundle", ".pb", ".pb.gw", "_pb2", "_pb2_grpc", ".gen", ".generated") || strings.Contains(stem, ".bundle.") || strings.HasPrefix(name, ".pnp.")
+	stem := lex.FileStem(name)
+	return lex.EndsWith(stem, ".min", "-min", ".bundle", ".pb", ".pb.gw", "_pb2", "_pb2_grpc", ".gen", ".generated") || strings.Contains(stem, ".bundle.") || strings.HasPrefix(name, ".pnp.")
 }
 
 // isConfigCode reports whether a source file configures the project or its tools.
 func isConfigCode(file string) bool {
-	stem := stemOf(file)
+	stem := lex.FileStem(file)
 	return strings.HasSuffix(file, ".py") && (stem == "settings" || stem == "setup") || stem == ".eslintrc" || stem == ".prettierrc" ||
 		strings.HasSuffix(stem, ".config") && !strings.Contains("/"+file, "/src/")
 }
@@ -113,7 +105,7 @@ func isConfig(file string) bool {
 		"compose.yml", "compose.yaml", ".env.example", ".env.sample", "containerfile", "taskfile.yml", "mise.toml":
 		return true
 	}
-	isData := hasAnySuffix(name, ".json", ".jsonc", ".yml", ".yaml", ".toml", ".properties")
-	return manifest.Is(file) || strings.HasPrefix(name, "dockerfile") || hasAnyPrefix(name, ".eslintrc", ".prettierrc") ||
-		isData && (hasAnyPrefix(name, "tsconfig", "jsconfig", "docker-compose", "application.", "application-", "wrangler.", ".golangci", ".goreleaser") || strings.HasPrefix(file, ".github/workflows/"))
+	isData := lex.EndsWith(name, ".json", ".jsonc", ".yml", ".yaml", ".toml", ".properties")
+	return manifest.Is(file) || strings.HasPrefix(name, "dockerfile") || lex.StartsWith(name, ".eslintrc", ".prettierrc") ||
+		isData && (lex.StartsWith(name, "tsconfig", "jsconfig", "docker-compose", "application.", "application-", "wrangler.", ".golangci", ".goreleaser") || strings.HasPrefix(file, ".github/workflows/"))
 }

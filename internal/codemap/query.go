@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Symbol is a definition and the file that holds it.
@@ -33,7 +35,7 @@ func (m *Map) Symbols(query string) (found []Symbol, exact bool) {
 		for _, f := range m.Files {
 			for _, d := range f.Definitions {
 				// The owner may also be a package or a module.
-				if matches(d.Name) && (owner == "" || strings.EqualFold(owner, d.Parent) || d.Parent == "" && (owner == stemOf(f.Path) || owner == path.Base(path.Dir(f.Path)))) {
+				if matches(d.Name) && (owner == "" || strings.EqualFold(owner, d.Parent) || d.Parent == "" && (owner == lex.FileStem(f.Path) || owner == path.Base(path.Dir(f.Path)))) {
 					found = append(found, Symbol{f.Path, d})
 				}
 			}
@@ -72,7 +74,7 @@ func (m *Map) Find(name string) ([]*File, error) {
 		f := &m.Files[i]
 		if name == "." || strings.HasPrefix(f.Path, name+"/") {
 			below = append(below, f)
-		} else if hasAnySuffix("/"+f.Path, "/"+name, "/"+name+path.Ext(f.Path)) {
+		} else if lex.EndsWith("/"+f.Path, "/"+name, "/"+name+path.Ext(f.Path)) {
 			ending = append(ending, f)
 		}
 	}

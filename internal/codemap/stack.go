@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
@@ -41,7 +42,7 @@ func (b *builder) describeStack() {
 	var required []manifest.Dependency
 	position := map[string]int{}
 	for _, m := range b.manifests {
-		if b.entries[b.index[m.File]].standing != shipped || hasAnyPrefix(m.File, "docs/", "website/") || strings.Contains(m.File, "/docs/") {
+		if b.entries[b.index[m.File]].standing != shipped || lex.StartsWith(m.File, "docs/", "website/") || strings.Contains(m.File, "/docs/") {
 			continue
 		}
 		b.addPackage(m)

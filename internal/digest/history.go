@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // history is the newest part of a project's commit graph.
@@ -93,7 +94,5 @@ func byBot(c *event.Event) bool { return c.Machine && !IsAgent(c.Author) }
 
 // IsAgent reports whether a bot's name is that of a coding agent.
 func IsAgent(author string) bool {
-	return slices.ContainsFunc(
-		[]string{"copilot", "claude", "codex", "cursor", "devin", "jules", "gemini", "openhands", "lovable", "gpt-engineer"},
-		func(agent string) bool { return strings.Contains(strings.ToLower(author), agent) })
+	return lex.Contains(strings.ToLower(author), "copilot", "claude", "codex", "cursor", "devin", "jules", "gemini", "openhands", "lovable", "gpt-engineer")
 }

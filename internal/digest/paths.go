@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // IsLockFile reports whether a package manager writes the file.
@@ -31,8 +33,7 @@ func isHousekeeping(file string) bool {
 func isIncidental(file string) bool {
 	name := path.Base(file)
 	return IsLockFile(file) || strings.HasPrefix(name, "test_") ||
-		slices.ContainsFunc([]string{"_test.", ".test.", ".spec.", "_spec.", ".snap", ".min.", ".pb.", "_pb2", ".gen.", "_gen.", "generated"},
-			func(mark string) bool { return strings.Contains(name, mark) }) ||
+		lex.Contains(name, "_test.", ".test.", ".spec.", "_spec.", ".snap", ".min.", ".pb.", "_pb2", ".gen.", "_gen.", "generated") ||
 		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
 			return slices.Contains([]string{
 				"test", "tests", "__tests__", "spec", "testdata", "fixtures", "__snapshots__", "e2e",

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
@@ -111,7 +112,7 @@ func gradeOf(text string) grade {
 		case vocabulary().filler[word] || !strings.ContainsFunc(word, unicode.IsLetter) || len(word) == 1:
 		case vocabulary().common[word]:
 			common++
-		case strings.ContainsFunc(word, unspaced):
+		case strings.ContainsFunc(word, lex.Unspaced):
 			specific += len([]rune(vocabulary().unspacedFiller.Replace(word))) / 2
 		default:
 			specific++
@@ -120,7 +121,7 @@ func gradeOf(text string) grade {
 	switch {
 	case common+specific < 2:
 		return filler
-	case specific == 0 || len(all) < 3 && common == 0 && !strings.ContainsFunc(text, unspaced):
+	case specific == 0 || len(all) < 3 && common == 0 && !strings.ContainsFunc(text, lex.Unspaced):
 		return vague
 	case asks(text, all):
 		return question

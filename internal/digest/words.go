@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 type wordLists struct {
@@ -13,20 +15,13 @@ type wordLists struct {
 }
 
 var vocabulary = sync.OnceValue(func() wordLists {
-	set := func(list string) map[string]bool {
-		m := map[string]bool{}
-		for word := range strings.FieldsSeq(list) {
-			m[word] = true
-		}
-		return m
-	}
 	var pairs []string
 	for word := range strings.FieldsSeq(`好的 是的 可以 继续 繼續 谢谢 謝謝 没问题 沒問題 就这样 开始 执行 下一步 提交 一下 麻烦 请 請 吧 好 对 嗯
 		はい 続けて 続き 続行 進めて お願いします お願い ください ありがとうございます ありがとう それで いいです 大丈夫です 了解です 了解 よろしく コミットして`) {
 		pairs = append(pairs, word, "")
 	}
 	return wordLists{
-		filler: set(`yes yeah yep yup no nope ok okay sure fine good great perfect nice cool awesome excellent thanks thank thx please pls sorry
+		filler: lex.Set(`yes yeah yep yup no nope ok okay sure fine good great perfect nice cool awesome excellent thanks thank thx please pls sorry
 			hi hello hey ah oh hmm lgtm sounds looks seems right correct agreed exactly continue proceed resume go going ahead keep carry next done
 			stop wait try retry again do doing does did let's lets let me my you your we our us it its it's that that's this these those them they
 			the an and or but so then now just also too as is are was be been have has had can could would should will to of for in on at by with
@@ -41,7 +36,7 @@ var vocabulary = sync.OnceValue(func() wordLists {
 			sì grazie va bene vai avanti procedi pure per favore graag ga door verder bedankt tak nie dalej kontynuuj proszę dzięki
 			evet tamam devam et lütfen teşekkürler да нет ок хорошо давай продолжай продолжи продолжить дальше спасибо пожалуйста отлично делай так
 			네 예 응 좋아 좋아요 계속 계속해 계속해줘 진행 진행해 진행해줘 진행해주세요 해주세요 해줘 감사합니다 고마워`),
-		common: set(`add adds added fix fixes fixed make run check update updated remove change changes implement use look take review address apply
+		common: lex.Set(`add adds added fix fixes fixed make run check update updated remove change changes implement use look take review address apply
 			create write open merge test tests lint build error errors issue issues bug problem comment comments feedback code file files
 			pr branch local plan following failing fails failed still get same other everything thing things stage staged amend rebase finish
 			refactor rename delete move debug broken wrong working`),
@@ -55,11 +50,6 @@ func words(text string) []string {
 	})
 }
 
-// unspaced reports whether r is of a script that puts no spaces between words.
-func unspaced(r rune) bool {
-	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer)
-}
-
 // topic is the set of words that tell one task from another.
 type topic map[string]bool
 
@@ -67,7 +57,7 @@ func topicOf(text string) topic {
 	t := topic{}
 	for _, word := range words(text) {
 		switch runes := []rune(word); {
-		case strings.ContainsFunc(word, unspaced):
+		case strings.ContainsFunc(word, lex.Unspaced):
 			for i := 1; i < len(runes); i++ {
 				t[string(runes[i-1:i+1])] = true
 			}

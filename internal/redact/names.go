@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
+)
 
 // strength says how surely a name announces a secret.
 type strength int
@@ -184,10 +188,8 @@ func pipedPassword(text string, i int) span {
 		return span{}
 	}
 	reader = reader[:skip(reader, 0, func(c byte) bool { return !oneOf(c, "\n;&|") })]
-	for _, sign := range [...]string{"--password-stdin", "--with-token", "sudo -S", "chpasswd", "secret put", "secret set"} {
-		if strings.Contains(reader, sign) {
-			return v.span
-		}
+	if lex.Contains(reader, "--password-stdin", "--with-token", "sudo -S", "chpasswd", "secret put", "secret set") {
+		return v.span
 	}
 	return span{}
 }

@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
+)
 
 // What ends an unquoted value, besides white space.
 const (
@@ -179,7 +183,7 @@ func following(text, name string, at int) span {
 	v := valueAt(text, at, shellEnds).trim(".,")
 	switch {
 	case name[0] == '-':
-		if strings.HasPrefix(name, "--no-") || strings.HasPrefix(name, "--with-") || strings.HasPrefix(name, "--ask-") ||
+		if lex.StartsWith(name, "--no-", "--with-", "--ask-") ||
 			strings.HasPrefix(v.text, "-") || !isSecret(s, v.text) || !v.quoted && isOrdinary(v.text) && v.text != "password" {
 			return span{}
 		}
@@ -259,10 +263,8 @@ func isCode(v string) bool {
 }
 
 func isPath(v string) bool {
-	for _, start := range [...]string{"./", "../", "~/", "http://", "https://"} {
-		if strings.HasPrefix(v, start) {
-			return true
-		}
+	if lex.StartsWith(v, "./", "../", "~/", "http://", "https://") {
+		return true
 	}
 	// Base64 has slashes too, but more capitals and digits.
 	if n := count(v); strings.Contains(v, "/") && n.upper*5 < len(v) && (len(v) < 32 || n.digits*10 < len(v) || strings.Contains(v, ".")) {

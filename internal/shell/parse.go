@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 const (
@@ -135,7 +137,7 @@ func (r *reader) raise(from int, risk Risk) {
 func (r *reader) pipe(start, piped int) {
 	for _, step := range r.steps[piped:] {
 		operand, _ := first(skipFlags(step.Args, ""))
-		if in(step.Program, shells) || in(step.Program, interpreters) && operand == "" {
+		if lex.In(step.Program, shells) || lex.In(step.Program, interpreters) && operand == "" {
 			r.raise(start, Harmful)
 		}
 	}
@@ -149,9 +151,9 @@ func (r *reader) redirect(redirect *syntax.Redirect, start int) {
 		_, plain := r.word(redirect.Hdoc)
 		static = static && plain
 	}
-	reads := in(redirect.Op.String(), "< << <<- <<< <&")
-	duplicates := redirect.Op == syntax.DplOut && in(target, "1 2 -")
-	if static && (reads || duplicates || in(target, "/dev/null /dev/stderr /dev/stdout")) {
+	reads := lex.In(redirect.Op.String(), "< << <<- <<< <&")
+	duplicates := redirect.Op == syntax.DplOut && lex.In(target, "1 2 -")
+	if static && (reads || duplicates || lex.In(target, "/dev/null /dev/stderr /dev/stdout")) {
 		return
 	}
 	if start == len(r.steps) { // a bare redirection empties its file
@@ -178,18 +180,18 @@ func (r *reader) call(call *syntax.CallExpr) {
 			risk = max(risk, Unknown)
 		}
 	}
-	if r.venv != "" && in(values[0], pythonTools) {
+	if r.venv != "" && lex.In(values[0], pythonTools) {
 		raw[0] = r.venv + values[0]
 	}
-	if bin, ok := strings.CutSuffix(raw[len(raw)-1], "bin/activate"); ok && in(values[0], "source .") {
+	if bin, ok := strings.CutSuffix(raw[len(raw)-1], "bin/activate"); ok && lex.In(values[0], "source .") {
 		r.venv = bin + "bin/"
 	}
 	switch {
-	case in(values[0], "cd pushd"):
+	case lex.In(values[0], "cd pushd"):
 		target, _ := first(skipFlags(values[1:], ""))
 		r.chdir(target)
 		r.floor, r.venv = risk, ""
-	case in(values[0], "set popd true :"):
+	case lex.In(values[0], "set popd true :"):
 	default:
 		r.command(Step{Dir: r.dir, Env: slices.Concat(r.env, env), Words: raw, Risk: risk}, values)
 	}
@@ -226,7 +228,7 @@ func (r *reader) command(step Step, values []string) {
 }
 
 func inlineScript(values []string) (string, bool) {
-	if !in(path.Base(values[0]), shells) {
+	if !lex.In(path.Base(values[0]), shells) {
 		return "", false
 	}
 	for i := 1; i+1 < len(values) && isFlag(values[i]); i++ {

@@ -3,6 +3,8 @@ package shell
 import (
 	"slices"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 const (
@@ -26,15 +28,15 @@ const (
 
 // risk judges a classified step. Only checks and reads can be harmless.
 func risk(step *Step, executable, task string) Risk {
-	words := nameWords(task)
+	words := lex.NameWords(task)
 	// Within a check's name some words only choose a variant, as in "assembleRelease".
 	formats := slices.Contains(words, "spotless") || step.Role == Format
 	words = slices.DeleteFunc(words, func(word string) bool {
-		return formats && word == "apply" || step.Role == Build && in(word, "prod production") ||
-			step.Role.IsCheck() && in(step.Program, "gradle gradlew") && in(word, "debug release")
+		return formats && word == "apply" || step.Role == Build && lex.In(word, "prod production") ||
+			step.Role.IsCheck() && lex.In(step.Program, "gradle gradlew") && lex.In(word, "debug release")
 	})
 	switch {
-	case in(step.Program, harmfulPrograms), anyIn(step.Args, "--push --publish --deploy"),
+	case lex.In(step.Program, harmfulPrograms), anyIn(step.Args, "--push --publish --deploy"),
 		step.Program == "find" && anyIn(step.Args, "-delete"),
 		step.Role == VCS && harmfulToRepository(step.Program, task, step.Args),
 		step.Role != Look && anyIn(words, harmfulWords):
@@ -43,7 +45,7 @@ func risk(step *Step, executable, task string) Risk {
 		changesFiles(step.Program, step.Args),
 		anyIn(words, doubtfulWords), anyIn(step.Args, doubtfulFlags),
 		!inProject(executable) && !strings.HasPrefix(executable, "/usr/") && !strings.HasPrefix(executable, "/bin/"),
-		in(step.Program, "docker podman docker-compose terraform tofu helm"),
+		lex.In(step.Program, "docker podman docker-compose terraform tofu helm"),
 		step.Program == "git" && anyIn(step.Args[:min(len(step.Args), 1)], "-c"),
 		step.Role.IsCheck() && slices.ContainsFunc(step.Args, doubtfulArgument),
 		slices.ContainsFunc(step.Env, doubtfulVariable):
@@ -53,7 +55,7 @@ func risk(step *Step, executable, task string) Risk {
 }
 
 func harmfulToRepository(program, task string, args []string) bool {
-	return program == "gh" || in(task, "clean restore filter-branch rebase") ||
+	return program == "gh" || lex.In(task, "clean restore filter-branch rebase") ||
 		anyIn(args, "--force -f --hard -D --delete --no-verify drop clear") ||
 		task == "checkout" && anyIn(args, "-- .")
 }
@@ -67,7 +69,7 @@ func changesFiles(program string, args []string) bool {
 		expression, _ := first(skipFlags(args, ""))
 		prints := strings.Trim(expression, "0123456789,$p;q") == "" ||
 			strings.HasPrefix(expression, "/") && strings.HasSuffix(expression, "/p") && !strings.ContainsAny(expression, ";\n")
-		return !prints || has(func(arg string) bool { return isFlag(arg) && !in(arg, "-n -E") })
+		return !prints || has(func(arg string) bool { return isFlag(arg) && !lex.In(arg, "-n -E") })
 	case "yq":
 		return anyIn(args, "-i --inplace")
 	case "awk":
@@ -86,13 +88,13 @@ func changesFiles(program string, args []string) bool {
 // second, harmful task.
 func doubtfulArgument(arg string) bool {
 	_, value, _ := strings.Cut(arg, "=")
-	return strings.Contains(arg, "://") || in(arg, harmfulWords) || in(value, harmfulWords) ||
-		in(arg, "/ ~ ..") || strings.HasPrefix(arg, "~/") || strings.HasPrefix(arg, "/") && arg != "/dev/null" && !strings.HasPrefix(arg, "//") ||
+	return strings.Contains(arg, "://") || lex.In(arg, harmfulWords) || lex.In(value, harmfulWords) ||
+		lex.In(arg, "/ ~ ..") || strings.HasPrefix(arg, "~/") || strings.HasPrefix(arg, "/") && arg != "/dev/null" && !strings.HasPrefix(arg, "//") ||
 		isAssignment(arg) && doubtfulVariable(arg)
 }
 
 func doubtfulVariable(assignment string) bool {
 	name, value, _ := strings.Cut(assignment, "=")
-	return in(name, steeringVariables) || strings.HasPrefix(name, "GIT_") || strings.ContainsAny(value, "$`;|&") ||
-		strings.Contains(value, "://") || strings.Contains(value, "exec") || in(strings.Trim(value, `"'`), "prod production staging")
+	return lex.In(name, steeringVariables) || strings.HasPrefix(name, "GIT_") || strings.ContainsAny(value, "$`;|&") ||
+		strings.Contains(value, "://") || strings.Contains(value, "exec") || lex.In(strings.Trim(value, `"'`), "prod production staging")
 }

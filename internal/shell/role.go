@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 const (
@@ -38,21 +40,21 @@ func IsCommon(word string) bool {
 	const words = "cd git gh npx bunx pnpx uvx rtk run exec x install ci sync add mod tidy download build test lint fmt format check " +
 		"-- -m -w --with --write --fix --all --legacy-peer-deps --frozen-lockfile --offline --no-cache --all-extras --all-features"
 	return slices.ContainsFunc([]string{words, lookers, taskRunners, toolchains, shells, interpreters, pythonTools, nodeManagers},
-		func(list string) bool { return in(word, list) }) || toolRole(word) != ""
+		func(list string) bool { return lex.In(word, list) }) || toolRole(word) != ""
 }
 
 // toolRole is the role of a program that has only one.
 func toolRole(program string) Role {
 	switch {
-	case in(program, formatters):
+	case lex.In(program, formatters):
 		return Format
-	case in(program, linters):
+	case lex.In(program, linters):
 		return Lint
-	case in(program, typecheckers):
+	case lex.In(program, typecheckers):
 		return Typecheck
-	case in(program, testers):
+	case lex.In(program, testers):
 		return Test
-	case in(program, builders):
+	case lex.In(program, builders):
 		return Build
 	}
 	return ""
@@ -62,23 +64,23 @@ func toolRole(program string) Role {
 // first word that tells decides: "lint:tests" lints, and "test:build" tests.
 func taskRole(name string) Role {
 	role := Other
-	for _, word := range nameWords(name) {
+	for _, word := range lex.NameWords(name) {
 		switch {
-		case in(word, "fmt format formatting prettier spotless") || in(word, formatters):
+		case lex.In(word, "fmt format formatting prettier spotless") || lex.In(word, formatters):
 			return Format
-		case in(word, "typecheck typechecks types typing type dialyzer") || in(word, typecheckers):
+		case lex.In(word, "typecheck typechecks types typing type dialyzer") || lex.In(word, typecheckers):
 			return Typecheck
-		case in(word, "lint lints linter clippy vet credo analyze checkstyle") || in(word, linters):
+		case lex.In(word, "lint lints linter clippy vet credo analyze checkstyle") || lex.In(word, linters):
 			return Lint
-		case in(word, "test tests spec specs e2e coverage cov nextest unit integration smoke runtest") || in(word, testers):
+		case lex.In(word, "test tests spec specs e2e coverage cov nextest unit integration smoke runtest") || lex.In(word, testers):
 			return Test
-		case in(word, "build compile assemble bundle codegen generate gen document"):
+		case lex.In(word, "build compile assemble bundle codegen generate gen document"):
 			return Build
-		case in(word, "install setup bootstrap deps"):
+		case lex.In(word, "install setup bootstrap deps"):
 			return Install
-		case in(word, "dev start serve server run preview up"):
+		case lex.In(word, "dev start serve server run preview up"):
 			role = Run // unless a later word tells more, as in "run-tests"
-		case in(word, "check checks verify validate ci precommit preflight rcmdcheck qa quality"):
+		case lex.In(word, "check checks verify validate ci precommit preflight rcmdcheck qa quality"):
 			role = Verify
 		}
 	}
@@ -91,37 +93,37 @@ func classify(step *Step, values []string) {
 	task := ""
 	program, args := step.Program, step.Args
 	switch {
-	case in(program, "git gh"):
+	case lex.In(program, "git gh"):
 		task, step.Role = versionControl(program, args)
-	case in(program, lookers):
+	case lex.In(program, lookers):
 		step.Role = Look
 	case toolRole(program) != "":
 		task, step.Role = singleTool(program, args)
-	case in(program, nodeManagers):
+	case lex.In(program, nodeManagers):
 		task, step.Role = nodeTask(program, args)
-	case in(program, taskRunners):
+	case lex.In(program, taskRunners):
 		task, step.Role = runnerTasks(program, args)
-	case in(program, toolchains):
+	case lex.In(program, toolchains):
 		task, step.Role = subcommand(program, args)
 	case program == "Rscript" && len(args) > 1 && args[0] == "-e" && packageCall(args[1]) != "": // R's tasks are functions
 		task = packageCall(args[1])
 		step.Role, step.Risk = taskRole(task[strings.LastIndexByte(task, ':')+1:]), max(step.Risk, Unknown)
-	case in(program, shells) || in(program, interpreters):
+	case lex.In(program, shells) || lex.In(program, interpreters):
 		task, step.Role = script(args)
 	case strings.Contains(values[0], "/"):
 		task, step.Role = script(values)
 		program = ""
 	default:
 		step.Role = Other
-		if sub, _ := first(args); isPlainWord(sub) && !in(program, fileTools) {
+		if sub, _ := first(args); isPlainWord(sub) && !lex.In(program, fileTools) {
 			task = sub
-			if in(sub, "format fmt lint test") { // enough to name the job, not to trust the tool
+			if lex.In(sub, "format fmt lint test") { // enough to name the job, not to trust the tool
 				step.Role, step.Risk = taskRole(sub), max(step.Risk, Unknown)
 			}
 		}
 	}
 	step.Name = strings.TrimSpace(program + " " + task)
-	asksOnly := anyIn(args, "--help --version") || in(task, "version help") || step.Role == Test && anyIn(args, "--list --collect-only")
+	asksOnly := anyIn(args, "--help --version") || lex.In(task, "version help") || step.Role == Test && anyIn(args, "--list --collect-only")
 	step.Risk = max(step.Risk, risk(step, values[0], task))
 	switch {
 	case asksOnly:
@@ -149,9 +151,9 @@ func isPlainWord(word string) bool {
 func singleTool(program string, args []string) (string, Role) {
 	sub, _ := first(args)
 	switch {
-	case in(sub, "format fmt"):
+	case lex.In(sub, "format fmt"):
 		return sub, Format
-	case in(sub, "version help linters rule config cache clean init migrate"):
+	case lex.In(sub, "version help linters rule config cache clean init migrate"):
 		return sub, Other
 	}
 	return "", toolRole(program)
@@ -166,13 +168,13 @@ func nodeTask(program string, args []string) (string, Role) {
 		sub, rest = first(rest[1:])
 	}
 	switch {
-	case in(sub, "install i ci add remove uninstall update upgrade link"), sub == "" && program == "yarn":
+	case lex.In(sub, "install i ci add remove uninstall update upgrade link"), sub == "" && program == "yarn":
 		return sub, Install
-	case in(sub, "ls list view info why outdated audit"):
+	case lex.In(sub, "ls list view info why outdated audit"):
 		return sub, Other
 	case sub == "t":
 		sub = "test"
-	case in(sub, "run run-script"):
+	case lex.In(sub, "run run-script"):
 		sub, rest = first(skipFlags(rest, managerFlags))
 		if program == "npm" && sub != "test" {
 			return "run " + sub, taskRole(sub)
@@ -198,20 +200,20 @@ func runnerTasks(program string, args []string) (string, Role) {
 		}
 		tasks = append(tasks, task)
 		role := taskRole(task)
-		if in(program, "mvn mvnw") && in(task, "package install") || task == "all" {
+		if lex.In(program, "mvn mvnw") && lex.In(task, "package install") || task == "all" {
 			role = Build
 		}
 		if task != "clean" && !slices.Contains(roles, role) {
 			roles = append(roles, role)
 		}
-		if in(program, "just task poe invoke") { // what follows are the task's arguments
+		if lex.In(program, "just task poe invoke") { // what follows are the task's arguments
 			break
 		}
 	}
 	switch {
 	case program == "tox" && !slices.ContainsFunc(roles, Role.IsCheck), program == "nox" && len(tasks) == 0:
 		return join(tasks), Test // tox names its environments for interpreters
-	case len(tasks) == 0 && in(program, "make gmake ninja xcodebuild"):
+	case len(tasks) == 0 && lex.In(program, "make gmake ninja xcodebuild"):
 		return "", Build
 	case len(roles) == 1:
 		return join(tasks), roles[0]
@@ -225,31 +227,31 @@ func subcommand(program string, args []string) (string, Role) {
 	sub, rest := first(skipFlags(args, runnerFlags))
 	next, _ := first(skipFlags(rest, runnerFlags))
 	switch {
-	case in(program, "pre-commit prek lefthook") && sub == "run":
+	case lex.In(program, "pre-commit prek lefthook") && sub == "run":
 		return sub, Lint
 	case program == "cypress" && sub == "run":
 		return sub, Test
-	case in(program, "cargo deno gleam astro") && sub == "check":
+	case lex.In(program, "cargo deno gleam astro") && sub == "check":
 		return sub, Typecheck
-	case in(program, "mise turbo nx composer hatch") && in(sub, "run r run-script"):
+	case lex.In(program, "mise turbo nx composer hatch") && lex.In(sub, "run r run-script"):
 		return "run " + next, taskRole(next)
-	case in(program, "mise turbo") && taskRole(sub).IsCheck():
+	case lex.In(program, "mise turbo") && taskRole(sub).IsCheck():
 		return "run " + sub, taskRole(sub)
-	case program == "deno" && sub == "task", program == "cargo" && in(sub, "xtask make"),
+	case program == "deno" && sub == "task", program == "cargo" && lex.In(sub, "xtask make"),
 		program == "zig" && sub == "build" && isPlainWord(next):
 		return sub + " " + next, taskRole(next)
 	case program == "go" && sub == "run" && next != "" && next != ".":
 		return sub + " " + path.Base(next), Run
-	case in(sub, "compose mod pip pub tool") && next != "":
+	case lex.In(sub, "compose mod pip pub tool") && next != "":
 		if sub == "compose" || sub == "tool" {
 			return sub + " " + next, Other
 		}
 		return sub + " " + next, Install
-	case in(sub, "add get sync restore fetch require update deps.get"):
+	case lex.In(sub, "add get sync restore fetch require update deps.get"):
 		return sub, Install
-	case in(sub, "doc list env tree metadata ps logs show tasks"):
+	case lex.In(sub, "doc list env tree metadata ps logs show tasks"):
 		return sub, Look
-	case in(sub, "generate gen g") && !in(program, "go buf prisma"): // scaffolds new code
+	case lex.In(sub, "generate gen g") && !lex.In(program, "go buf prisma"): // scaffolds new code
 		return sub, Other
 	}
 	return sub, taskRole(sub)
@@ -265,7 +267,7 @@ func script(args []string) (string, Role) {
 	if isFlag(file) || file == "" {
 		return file, Run
 	}
-	name, role := path.Clean(file), taskRole(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	name, role := path.Clean(file), taskRole(lex.FileStem(file))
 	if sub, _ := first(rest); isPlainWord(sub) && !role.IsCheck() {
 		name, role = name+" "+sub, taskRole(sub)
 	}
@@ -285,21 +287,21 @@ func versionControl(program string, args []string) (string, Role) {
 	if program == "gh" {
 		if sub == "api" {
 			// It only reads unless it is given a method or fields.
-			if slices.ContainsFunc(rest, func(arg string) bool { return isFlag(arg) && !in(arg, "--paginate --jq -q") }) {
+			if slices.ContainsFunc(rest, func(arg string) bool { return isFlag(arg) && !lex.In(arg, "--paginate --jq -q") }) {
 				return sub, Other
 			}
 			return sub, Look
 		}
-		if in(next, "view list diff checks status watch") || sub == "search" {
+		if lex.In(next, "view list diff checks status watch") || sub == "search" {
 			return sub + " " + next, Look
 		}
 		return strings.TrimSpace(sub + " " + next), VCS
 	}
-	lists := next == "" || in(next, "list show -a -r -v -vv -l --list --all --show-current --contains --get") || strings.HasPrefix(next, "--sort")
-	if in(sub, "status diff log show blame grep ls-files ls-tree rev-parse rev-list cat-file describe shortlog "+
+	lists := next == "" || lex.In(next, "list show -a -r -v -vv -l --list --all --show-current --contains --get") || strings.HasPrefix(next, "--sort")
+	if lex.In(sub, "status diff log show blame grep ls-files ls-tree rev-parse rev-list cat-file describe shortlog "+
 		"merge-base show-ref for-each-ref check-ignore diff-tree name-rev") ||
-		in(sub, "branch tag remote config worktree reflog") && lists && !anyIn(rest, "-d -D --delete -m -M -f expire") ||
-		sub == "stash" && in(next, "list show") {
+		lex.In(sub, "branch tag remote config worktree reflog") && lists && !anyIn(rest, "-d -D --delete -m -M -f expire") ||
+		sub == "stash" && lex.In(next, "list show") {
 		return sub, Look
 	}
 	return sub, VCS

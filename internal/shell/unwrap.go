@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 const (
@@ -53,7 +55,7 @@ func programName(word string) string {
 	if i := strings.LastIndexByte(name, '@'); i > 0 {
 		name = name[:i]
 	}
-	if bare := strings.TrimRight(name, "0123456789."); in(bare, "python pip") {
+	if bare := strings.TrimRight(name, "0123456789."); lex.In(bare, "python pip") {
 		return bare
 	}
 	return name
@@ -83,48 +85,48 @@ func pacing(program string, args []string) (rest []string, ok bool) {
 func wrapped(step *Step, program string, args []string) []string {
 	sub, rest := first(skipFlags(args, managerFlags))
 	switch {
-	case in(program, "sudo doas"):
+	case lex.In(program, "sudo doas"):
 		step.Risk = Harmful
 		return skipFlags(args, "-u -g")
 	case program == "xargs":
 		return skipFlags(args, "-n -I -P -L -d")
-	case in(program, "npx bunx pnpx uvx"), in(program, nodeManagers) && in(sub, "exec dlx x"):
+	case lex.In(program, "npx bunx pnpx uvx"), lex.In(program, nodeManagers) && lex.In(sub, "exec dlx x"):
 		if anyIn(args[:len(args)-len(skipFlags(args, managerFlags))], "-p --package --from --with -c") {
 			step.Risk = max(step.Risk, Unknown) // fetches a package of another name
 		}
-		if !in(program, nodeManagers) {
+		if !lex.In(program, nodeManagers) {
 			rest = args
 		}
 		return skipFlags(rest, managerFlags)
-	case in(program, "uv poetry pipenv pdm hatch rye pixi conda pipx") && sub == "run",
-		in(program, "bundle asdf rbenv") && sub == "exec":
+	case lex.In(program, "uv poetry pipenv pdm hatch rye pixi conda pipx") && sub == "run",
+		lex.In(program, "bundle asdf rbenv") && sub == "exec":
 		return skipFlags(rest, managerFlags)
-	case in(program, "pnpm yarn bun") && toolRole(sub) != "" && !in(sub, "test"):
+	case lex.In(program, "pnpm yarn bun") && toolRole(sub) != "" && !lex.In(sub, "test"):
 		return args[len(args)-len(rest)-1:]
 	case program == "python" && len(args) > 1 && args[0] == "-m":
 		return args[1:]
-	case program == "mise" && in(sub, "exec x"):
+	case program == "mise" && lex.In(sub, "exec x"):
 		return after(args, "--")
-	case program == "rtk" && in(sub, "test lint err summary proxy") && len(rest) > 1:
+	case program == "rtk" && lex.In(sub, "test lint err summary proxy") && len(rest) > 1:
 		return rest
-	case in(program, "rtk xvfb-run"):
+	case lex.In(program, "rtk xvfb-run"):
 		return skipFlags(args, "")
 	case program == "cross-env":
 		step.Risk = max(step.Risk, Unknown)
 		return args[max(slices.IndexFunc(args, func(arg string) bool { return !isAssignment(arg) }), 0):]
-	case in(program, "dotenv dotenvx doppler op infisical aws-vault"): // these hand over credentials
+	case lex.In(program, "dotenv dotenvx doppler op infisical aws-vault"): // these hand over credentials
 		step.Risk = max(step.Risk, Unknown)
 		return after(args, "--")
-	case program == "nix" && in(sub, "develop shell"):
+	case program == "nix" && lex.In(sub, "develop shell"):
 		return after(args, "-c --command")
-	case in(program, "docker podman docker-compose"):
+	case lex.In(program, "docker podman docker-compose"):
 		return contained(step, args)
 	}
 	return nil
 }
 
 func after(args []string, markers string) []string {
-	if i := slices.IndexFunc(args, func(arg string) bool { return in(arg, markers) }); i >= 0 {
+	if i := slices.IndexFunc(args, func(arg string) bool { return lex.In(arg, markers) }); i >= 0 {
 		return args[i+1:]
 	}
 	return nil
@@ -136,7 +138,7 @@ func contained(step *Step, args []string) []string {
 	if sub == "compose" {
 		sub, rest = first(skipFlags(rest, containerFlags))
 	}
-	if !in(sub, "exec run") {
+	if !lex.In(sub, "exec run") {
 		return nil
 	}
 	if sub == "run" { // pulls an image, and may mount anything

@@ -3,6 +3,8 @@ package tasks
 import (
 	"path"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Task is one piece of open work.
@@ -98,7 +100,7 @@ const (
 )
 
 func genreOf(file string) genre {
-	name := strings.ToLower(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	name := strings.ToLower(lex.FileStem(file))
 	parts := phraseOf(name).words()
 	switch {
 	case len(parts) > 1 && words().writeUps.is(phraseOf(parts[len(parts)-1])), len(parts) > 2 && words().writeUps.in(phraseOf(path.Dir(file))):

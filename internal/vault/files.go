@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
@@ -38,7 +39,7 @@ func Files(root, folder string) ([]string, error) {
 func IsNote(file string) bool { return strings.EqualFold(path.Ext(file), ".md") }
 
 // NoteName is a note's file name without folder and extension.
-func NoteName(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+func NoteName(file string) string { return lex.FileStem(file) }
 
 // InTemplatesFolder reports whether a note lies in a folder named for templates.
 func InTemplatesFolder(file string) bool {

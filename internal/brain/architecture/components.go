@@ -12,6 +12,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Component is a folder of code that does one kind of work.
@@ -68,7 +69,7 @@ func Read(m *codemap.Map) *System {
 		case c == nil:
 		case e.Type == "page":
 			c.Pages = append(c.Pages, e.Path)
-		case e.Type == "program" && m.File(e.File) != nil && (stem(e.File) == "main" || len(m.File(e.File).ImportedBy) <= 1 && path.Ext(e.File) != ".rs"):
+		case e.Type == "program" && m.File(e.File) != nil && (lex.FileStem(e.File) == "main" || len(m.File(e.File).ImportedBy) <= 1 && path.Ext(e.File) != ".rs"):
 			c.Programs = append(c.Programs, e.File)
 		}
 	}
@@ -95,7 +96,7 @@ func (s *System) describe() {
 	}
 	taken := map[string]bool{}
 	for _, c := range s.Components {
-		if c.Name = shortName(c.Path); len(c.Files) == 1 && (c.Path == "." || taken[c.Name] || is(path.Base(c.Path), containers)) {
+		if c.Name = shortName(c.Path); len(c.Files) == 1 && (c.Path == "." || taken[c.Name] || lex.In(path.Base(c.Path), containers)) {
 			c.Name, c.Purpose = shortName(c.Files[0].Path), c.Files[0].Purpose
 		} else if c.Path == "." {
 			c.Name = s.Name + " (root)"

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Folder names, by what they say of the code inside.
@@ -47,7 +48,7 @@ func (s *System) divide() {
 
 func isSideline(file string) bool {
 	for depth, name := range strings.Split(path.Dir(file), "/") {
-		if servesTests(name) || len(name) > 1 && name[0] == '.' && depth == 0 || depth < 2 && is(name, sidelines) && (depth == 0 || is(name, "example examples testing scripts bench alembic")) {
+		if servesTests(name) || len(name) > 1 && name[0] == '.' && depth == 0 || depth < 2 && lex.In(name, sidelines) && (depth == 0 || lex.In(name, "example examples testing scripts bench alembic")) {
 			return true
 		}
 	}
@@ -56,8 +57,8 @@ func isSideline(file string) bool {
 
 // servesTests knows folders such as tests_e2e, and Go's habit of names such as httptest.
 func servesTests(folder string) bool {
-	return slices.ContainsFunc(splitWords(folder), func(word string) bool {
-		return is(word, "tests e2e testutil testutils") || len(word) > len("test") && strings.HasSuffix(word, "test") && !is(word, "latest contest attest protest speedtest backtest")
+	return slices.ContainsFunc(lex.NameWords(folder), func(word string) bool {
+		return lex.In(word, "tests e2e testutil testutils") || len(word) > len("test") && strings.HasSuffix(word, "test") && !lex.In(word, "latest contest attest protest speedtest backtest")
 	})
 }
 
@@ -104,7 +105,7 @@ func (s *System) opens(dir string, files []*codemap.File) bool {
 	switch {
 	case 10*countLines(own) > 7*lines:
 		return false
-	case is(name, containers) || name == "cmd" && len(own) == 0:
+	case lex.In(name, containers) || name == "cmd" && len(own) == 0:
 		return share >= 15 || path.Dir(dir) == "."
 	case isClient(dir, files):
 		return share >= 85
@@ -112,7 +113,7 @@ func (s *System) opens(dir string, files []*codemap.File) bool {
 		return true
 	case len(s.Packages) > 4 && slices.ContainsFunc(s.Packages, func(p codemap.Package) bool { return p.Dir == dir }):
 		return share >= 70 // among many packages, each is a component
-	case kindByName(name) != "" && path.Dir(dir) != "." && !is(path.Base(path.Dir(dir)), "apps packages"):
+	case kindByName(name) != "" && path.Dir(dir) != "." && !lex.In(path.Base(path.Dir(dir)), "apps packages"):
 		return share >= 70
 	}
 	return share >= 35 || share >= 15 && 2*countLines(own) < lines && s.keepsModels(dir)
@@ -167,15 +168,15 @@ func isClient(dir string, files []*codemap.File) bool {
 			views++
 		}
 	}
-	named := slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool { return is(name, frontends) })
-	return 2*scripts > len(files) && (10*views >= 3*len(files) || named && (views > 0 || !is(path.Base(dir), "client")))
+	named := slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool { return lex.In(name, frontends) })
+	return 2*scripts > len(files) && (10*views >= 3*len(files) || named && (views > 0 || !lex.In(path.Base(dir), "client")))
 }
 
-func isScript(f *codemap.File) bool { return is(f.Language, "TypeScript JavaScript Vue Svelte") }
+func isScript(f *codemap.File) bool { return lex.In(f.Language, "TypeScript JavaScript Vue Svelte") }
 
 func isView(f *codemap.File) bool {
-	return is(string(f.Type), "page layout component hook") || is(path.Ext(f.Path), ".vue .svelte") ||
-		slices.ContainsFunc(f.External, func(name string) bool { return is(name, uiPackages) })
+	return lex.In(string(f.Type), "page layout component hook") || lex.In(path.Ext(f.Path), ".vue .svelte") ||
+		slices.ContainsFunc(f.External, func(name string) bool { return lex.In(name, uiPackages) })
 }
 
 func countLines(files []*codemap.File) (lines int) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Feature is one thing that the system is about: the pages, endpoints, code
@@ -24,8 +25,8 @@ type Feature struct {
 
 // nounOf spells the names of one thing alike: ShoppingList, shopping-lists.
 func nounOf(name string) string {
-	words := splitWords(name)
-	if len(words) > 1 && is(words[len(words)-1], "model entity table") {
+	words := lex.NameWords(name)
+	if len(words) > 1 && lex.In(words[len(words)-1], "model entity table") {
 		words = words[:len(words)-1]
 	}
 	for i := range words {
@@ -41,7 +42,7 @@ func subject(url string, models map[string]*codemap.Model) (name, noun string) {
 	previous := ""
 	for segment := range strings.SplitSeq(url, "/") {
 		version := len(segment) > 1 && segment[0] == 'v' && segment[1] >= '0' && segment[1] <= '9'
-		if isParameter(segment) || version || is(segment, "api rest openapi dashboard") || strings.Trim(segment, "0123456789") == "" || strings.Contains(segment, ".") {
+		if isParameter(segment) || version || lex.In(segment, "api rest openapi dashboard") || strings.Trim(segment, "0123456789") == "" || strings.Contains(segment, ".") {
 			continue
 		}
 		switch own := nounOf(segment); {
@@ -53,7 +54,7 @@ func subject(url string, models map[string]*codemap.Model) (name, noun string) {
 		}
 		previous = segment
 	}
-	return strings.Join(splitWords(name), " "), noun
+	return strings.Join(lex.NameWords(name), " "), noun
 }
 
 // Features lists what the URLs are about, the largest first.
@@ -65,7 +66,7 @@ func (s *System) Features() (features []*Feature) {
 	}
 	for _, m := range s.Models { // an API may call a model what its owners do: a user's "activities"
 		for _, r := range m.Relations {
-			if noun := nounOf(r.Name); r.Many && models[noun] == nil && !is(noun, "item member child children") {
+			if noun := nounOf(r.Name); r.Many && models[noun] == nil && !lex.In(noun, "item member child children") {
 				models[noun] = models[nounOf(r.Target)]
 			}
 		}
@@ -109,7 +110,7 @@ func (s *System) Features() (features []*Feature) {
 func (s *System) leading(limit int, keep func(*Feature) bool) []*Feature {
 	features := slices.DeleteFunc(s.Features(), func(f *Feature) bool {
 		ofProduct := slices.ContainsFunc(f.Endpoints, func(e codemap.Endpoint) bool { return s.owner[e.File] != nil }) || len(f.Pages) > 0
-		return f.noun == "" || !ofProduct || is(f.noun, "health healthcheck healthz metric version") || !keep(f)
+		return f.noun == "" || !ofProduct || lex.In(f.noun, "health healthcheck healthz metric version") || !keep(f)
 	})
 	features = features[:min(limit, len(features))]
 	for _, f := range features {
@@ -120,7 +121,7 @@ func (s *System) leading(limit int, keep func(*Feature) bool) []*Feature {
 			continue
 		}
 		for _, file := range c.Files {
-			if f := named(features, strings.TrimPrefix(file.Path, c.Path)); f != nil && (file.Type == codemap.TypeComponent || is(path.Ext(file.Path), ".vue .svelte")) {
+			if f := named(features, strings.TrimPrefix(file.Path, c.Path)); f != nil && (file.Type == codemap.TypeComponent || lex.In(path.Ext(file.Path), ".vue .svelte")) {
 				f.Screens = append(f.Screens, file)
 			}
 		}
@@ -170,15 +171,15 @@ func (s *System) findCode(f *Feature) {
 		}
 		for _, file := range reached {
 			c, source := s.owner[file], s.File(file)
-			works := c != nil && c.Kind != UI && c.Kind != Shared && c.Kind != Entry && is(string(source.Type), "source service utility")
-			if works && stem(file) != "__init__" && named([]*Feature{f}, file) != nil && !slices.ContainsFunc(splitWords(file), func(word string) bool { return is(singular(word), shapes) }) {
+			works := c != nil && c.Kind != UI && c.Kind != Shared && c.Kind != Entry && lex.In(string(source.Type), "source service utility")
+			if works && lex.FileStem(file) != "__init__" && named([]*Feature{f}, file) != nil && !slices.ContainsFunc(lex.NameWords(file), func(word string) bool { return lex.In(singular(word), shapes) }) {
 				f.Code = append(f.Code, source)
 			}
 		}
 	}
 	for _, c := range s.Components { // behind an interface, the store is imported by no handler
 		for _, file := range c.Files {
-			if c.Kind == Data && !seen[file.Path] && file.Type == codemap.TypeSource && nounOf(stem(file.Path)) == f.noun {
+			if c.Kind == Data && !seen[file.Path] && file.Type == codemap.TypeSource && nounOf(lex.FileStem(file.Path)) == f.noun {
 				f.Code = append(f.Code, file)
 			}
 		}

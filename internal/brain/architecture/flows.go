@@ -8,6 +8,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/diagram"
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
@@ -90,7 +91,7 @@ func modelID(name string) string { return "model:" + name }
 func modelCard(m codemap.Model, band string) diagram.Node {
 	var fields []string
 	for _, f := range m.Fields {
-		if words := splitWords(f.Name); !f.Primary && len(words) > 0 && !is(words[len(words)-1], "id at") {
+		if words := lex.NameWords(f.Name); !f.Primary && len(words) > 0 && !lex.In(words[len(words)-1], "id at") {
 			fields = append(fields, f.Name)
 		}
 	}
@@ -123,7 +124,7 @@ func (s *System) codeCard(f *Feature) diagram.Node {
 		if names[c] == nil {
 			homes = append(homes, c)
 		}
-		if name := stem(file.Path); !is(name, anonymous) {
+		if name := lex.FileStem(file.Path); !lex.In(name, anonymous) {
 			names[c] = append(names[c], name)
 		} else {
 			names[c] = append(names[c], moduleName(file.Path))
@@ -174,7 +175,7 @@ func (f *Feature) guards() string {
 // traffic says which ways data goes, as far as the methods tell.
 func (f *Feature) traffic() string {
 	uses := func(methods string) bool {
-		return slices.ContainsFunc(f.Endpoints, func(e codemap.Endpoint) bool { return is(e.Method, methods) })
+		return slices.ContainsFunc(f.Endpoints, func(e codemap.Endpoint) bool { return lex.In(e.Method, methods) })
 	}
 	switch reads, writes := uses("GET"), uses("POST PUT PATCH DELETE"); {
 	case reads && writes:
@@ -201,7 +202,7 @@ func (s *System) FeatureFlow() *diagram.Diagram {
 			continue
 		}
 		n := diagram.Node{ID: "feature:" + f.noun, Title: f.Name, Role: diagram.Backend, Band: bandFeatures, Lines: f.abilities()}
-		if is(f.noun, "auth login oauth oauth2 oidc session token webauthn") && (f.Model == nil || f.noun != "session") {
+		if lex.In(f.noun, "auth login oauth oauth2 oidc session token webauthn") && (f.Model == nil || f.noun != "session") {
 			n.Role = diagram.Security
 		}
 		d.Add(n)
@@ -235,11 +236,11 @@ func (f *Feature) abilities() []string {
 	for _, e := range f.Endpoints {
 		segments := slices.DeleteFunc(strings.Split(e.Path, "/"), func(s string) bool { return s == "" })
 		last := len(segments) - 1
-		for last > 0 && (isParameter(segments[last]) || is(segments[last], "id slug")) {
+		for last > 0 && (isParameter(segments[last]) || lex.In(segments[last], "id slug")) {
 			last--
 		}
 		if word := nounOf(segments[last]); !strings.HasSuffix(f.noun, word) {
-			more[strings.Join(splitWords(segments[last]), " ")]++
+			more[strings.Join(lex.NameWords(segments[last]), " ")]++
 			continue
 		}
 		if last < len(segments)-1 { // a POST to one that exists updates it
@@ -249,7 +250,7 @@ func (f *Feature) abilities() []string {
 	}
 	var verbs []string
 	for _, verb := range [][2]string{{"POST", "create"}, {"GET", "read"}, {"PUT PATCH", "update"}, {"DELETE", "delete"}} {
-		if f.Model != nil && slices.ContainsFunc(basic, func(method string) bool { return is(method, verb[0]) }) {
+		if f.Model != nil && slices.ContainsFunc(basic, func(method string) bool { return lex.In(method, verb[0]) }) {
 			verbs = append(verbs, verb[1])
 		}
 	}

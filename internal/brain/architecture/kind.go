@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Kind is the work that a component does.
@@ -26,20 +28,20 @@ var Kinds = []Kind{UI, Entry, API, Filter, Auth, Logic, Data, Shared}
 
 // kindByName is what a folder's name promises, or "".
 func kindByName(name string) Kind {
-	words := splitWords(name)
+	words := lex.NameWords(name)
 	if len(words) == 0 {
 		return ""
 	}
 	switch last := singular(words[len(words)-1]); {
-	case is(last, "auth oauth oauth2 oidc sso authn authz authentication security permission"):
+	case lex.In(last, "auth oauth oauth2 oidc sso authn authz authentication security permission"):
 		return Auth
-	case is(last, "middleware interceptor guard"):
+	case lex.In(last, "middleware interceptor guard"):
 		return Filter
-	case is(last, "db database storage store repo repository dao dal query persistence prisma entity postgre sqlite mysql"):
+	case lex.In(last, "db database storage store repo repository dao dal query persistence prisma entity postgre sqlite mysql"):
 		return Data
-	case is(last, "util helper common shared lib type constant config locale i18n lang error http log logger logging model schema dto interface"):
+	case lex.In(last, "util helper common shared lib type constant config locale i18n lang error http log logger logging model schema dto interface"):
 		return Shared
-	case is(last, "service route router controller handler integration component worker job task plugin provider"):
+	case lex.In(last, "service route router controller handler integration component worker job task plugin provider"):
 		return Logic
 	}
 	return ""
@@ -76,7 +78,7 @@ func (s *System) classify() {
 		}
 	}
 	for _, c := range s.Components {
-		if c.Kind == Logic && !behind[c] && len(c.Models) == 0 && (kindByName(path.Base(c.Path)) == "" || is(path.Base(c.Path), "router routers routes")) && slices.ContainsFunc(c.Uses, func(u Use) bool { return u.Component.Kind == API }) {
+		if c.Kind == Logic && !behind[c] && len(c.Models) == 0 && (kindByName(path.Base(c.Path)) == "" || lex.In(path.Base(c.Path), "router routers routes")) && slices.ContainsFunc(c.Uses, func(u Use) bool { return u.Component.Kind == API }) {
 			c.Kind = Entry
 		}
 	}
@@ -119,7 +121,7 @@ func (c *Component) partOf(file string) string {
 	if !deeper {
 		name = moduleName(name)
 	}
-	if !inside && c.home != "." || name == path.Base(c.home) || is(name, anonymous+" src migrations .") {
+	if !inside && c.home != "." || name == path.Base(c.home) || lex.In(name, anonymous+" src migrations .") {
 		return ""
 	}
 	return strings.Trim(name, "()")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/diagram"
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
@@ -16,7 +17,7 @@ func (s *System) ModelStores() []string {
 		if s.access() == "Mongoose" {
 			return name != "MongoDB"
 		}
-		return is(name, "MongoDB ClickHouse bbolt")
+		return lex.In(name, "MongoDB ClickHouse bbolt")
 	})
 	if len(stores) == 0 {
 		return s.Stack.Databases
@@ -92,25 +93,25 @@ func (c *Component) queries(s *System) (files int) {
 // serviceUse says what a service is for, and whether it keeps the project's data.
 func serviceUse(name string) (use string, role diagram.Role) {
 	switch {
-	case is(name, "MongoDB ClickHouse bbolt") || strings.Contains(name, "SQL") || name == "H2":
+	case lex.In(name, "MongoDB ClickHouse bbolt") || strings.Contains(name, "SQL") || name == "H2":
 		return "Database", diagram.Storage
 	case name == "Redis":
 		return "Cache or queue", diagram.Storage
-	case is(name, "Kafka RabbitMQ NATS"):
+	case lex.In(name, "Kafka RabbitMQ NATS"):
 		return "Message broker", diagram.Storage
-	case is(name, "Celery BullMQ Sidekiq"):
+	case lex.In(name, "Celery BullMQ Sidekiq"):
 		return "Job queue", diagram.Gateway
-	case is(name, "Elasticsearch Meilisearch"):
+	case lex.In(name, "Elasticsearch Meilisearch"):
 		return "Search index", diagram.Storage
 	case name == "Stripe":
 		return "Payments", diagram.External
-	case is(name, "OpenAI Anthropic"):
+	case lex.In(name, "OpenAI Anthropic"):
 		return "Language models", diagram.External
-	case is(name, "Resend SendGrid Twilio"):
+	case lex.In(name, "Resend SendGrid Twilio"):
 		return "Messages to users", diagram.External
-	case is(name, "Sentry PostHog"):
+	case lex.In(name, "Sentry PostHog"):
 		return "Monitoring", diagram.External
-	case is(name, "Clerk Auth0"):
+	case lex.In(name, "Clerk Auth0"):
 		return "Sign-in", diagram.Security
 	}
 	return "Outside service", diagram.External

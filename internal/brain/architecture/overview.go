@@ -8,6 +8,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/diagram"
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
@@ -189,7 +190,7 @@ func (s *System) connectClients(d *diagram.Diagram, drawn []*Component) {
 
 func (c *Component) makesRequests() bool {
 	return slices.ContainsFunc(c.Files, func(f *codemap.File) bool {
-		return slices.ContainsFunc(f.External, func(name string) bool { return is(name, httpClients) })
+		return slices.ContainsFunc(f.External, func(name string) bool { return lex.In(name, httpClients) })
 	})
 }
 

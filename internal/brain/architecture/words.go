@@ -6,47 +6,18 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // anonymous files take their meaning from their folder.
 const anonymous = "index __init__ mod lib route page"
 
-// is reports whether a word is in a list that spaces separate.
-func is(word, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
-		}
-	}
-	return false
-}
-
-func stem(file string) string {
-	name := path.Base(file)
-	return strings.TrimSuffix(name, path.Ext(name))
-}
-
 func moduleName(file string) string {
-	if name, _, _ := strings.Cut(path.Base(file), "."); name != "" && !is(name, anonymous) {
+	if name, _, _ := strings.Cut(path.Base(file), "."); name != "" && !lex.In(name, anonymous) {
 		return name
 	}
 	return path.Base(path.Dir(file))
-}
-
-// splitWords reads a name in any case convention as lower-case words.
-func splitWords(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		if previous = r; !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			r = ' '
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-	}
-	return strings.Fields(spaced.String())
 }
 
 func singular(word string) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/checkout"
 	"github.com/brainsyncd/brainsyncd/internal/brain/diagram"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
@@ -50,9 +51,9 @@ func Read(folder *checkout.Folder, files []string) Topology {
 		switch {
 		case isYAML && (strings.HasPrefix(name, "docker-compose") || strings.HasPrefix(name, "compose.")):
 			composes = append(composes, file)
-		case isYAML && hasWord(file, "k8s kubernetes kube manifests kustomize deploy deployment deployments infra") && !hasWord(file, "templates workflows"):
+		case isYAML && lex.HasWord(file, "k8s kubernetes kube manifests kustomize deploy deployment deployments infra") && !lex.HasWord(file, "templates workflows"):
 			manifests = append(manifests, file)
-		case hasWord(name, "dockerfile containerfile") && !hasWord(name, "dockerignore md sh"):
+		case lex.HasWord(name, "dockerfile containerfile") && !lex.HasWord(name, "dockerignore md sh"):
 			dockerfiles = append(dockerfiles, file)
 		}
 	}
@@ -74,28 +75,20 @@ func Read(folder *checkout.Folder, files []string) Topology {
 // likeliest leaves out what serves tests or editors, and puts first what production is likely to use.
 func likeliest(files []string) []string {
 	files = slices.DeleteFunc(files, func(file string) bool {
-		return hasWord(file, "test tests testing testdata e2e cypress ci devcontainer github fixtures examples vendor debian rpm")
+		return lex.HasWord(file, "test tests testing testdata e2e cypress ci devcontainer github fixtures examples vendor debian rpm")
 	})
 	rank := func(file string) int {
 		rank := strings.Count(file, "/") + 2*max(0, strings.Count(strings.ReplaceAll(strings.TrimPrefix(path.Base(file), "docker-"), "-", "."), ".")-1)
-		if hasWord(file, "prod production") {
+		if lex.HasWord(file, "prod production") {
 			rank -= 3
 		}
-		if hasWord(file, "dev development local override build docs") {
+		if lex.HasWord(file, "dev development local override build docs") {
 			rank += 10
 		}
 		return rank
 	}
 	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
 	return files
-}
-
-func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-}
-
-func hasWord(text, list string) bool {
-	return slices.ContainsFunc(words(text), func(word string) bool { return slices.Contains(strings.Fields(list), word) })
 }
 
 // names reports whether a setting's value holds a host, alone or in an address.
@@ -109,7 +102,7 @@ func names(value, host string) bool {
 
 // need notes a use once. A setting that may merely equal the name, such as a user's, does not label it.
 func (s *Service) need(service, setting, value string) {
-	if value == service && !hasWord(setting, "host hostname addr address server url endpoint") && !strings.HasSuffix(setting, "HOST") || service == s.Name {
+	if value == service && !lex.HasWord(setting, "host hostname addr address server url endpoint") && !strings.HasSuffix(setting, "HOST") || service == s.Name {
 		return
 	}
 	if i := slices.IndexFunc(s.Needs, func(n Need) bool { return n.Service == service }); i >= 0 {
@@ -122,13 +115,13 @@ func (s *Service) need(service, setting, value string) {
 func (s *Service) role() diagram.Role {
 	image, _, _ := strings.Cut(path.Base(s.Image), ":")
 	switch {
-	case hasWord(image, "postgres postgresql postgis pgvector pgautoupgrade timescaledb mysql mariadb mongo mongodb redis valkey memcached elasticsearch opensearch meilisearch clickhouse minio rabbitmq kafka nats zookeeper etcd cassandra qdrant"):
+	case lex.HasWord(image, "postgres postgresql postgis pgvector pgautoupgrade timescaledb mysql mariadb mongo mongodb redis valkey memcached elasticsearch opensearch meilisearch clickhouse minio rabbitmq kafka nats zookeeper etcd cassandra qdrant"):
 		return diagram.Storage
-	case hasWord(image, "nginx traefik caddy haproxy envoy kong pgbouncer"):
+	case lex.HasWord(image, "nginx traefik caddy haproxy envoy kong pgbouncer"):
 		return diagram.Gateway
-	case hasWord(image, "keycloak authelia authentik dex vault oauth2"):
+	case lex.HasWord(image, "keycloak authelia authentik dex vault oauth2"):
 		return diagram.Security
-	case hasWord(image, "mailhog mailpit maildev chrome gotenberg tika prometheus grafana jaeger adminer pgadmin4"):
+	case lex.HasWord(image, "mailhog mailpit maildev chrome gotenberg tika prometheus grafana jaeger adminer pgadmin4"):
 		return diagram.External
 	}
 	return diagram.Backend

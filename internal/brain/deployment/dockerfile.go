@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/checkout"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
@@ -17,9 +18,9 @@ func readDockerfiles(folder *checkout.Folder, files []string) Topology {
 	for _, file := range files {
 		s, runs := readDockerfile(folder.Text(file))
 		s.Name, _, _ = strings.Cut(file, "/")
-		if s.Name == file || hasWord(s.Name, "docker packaging build deploy") {
+		if s.Name == file || lex.HasWord(s.Name, "docker packaging build deploy") {
 			s.Name = "container"
-		} else if hasWord(s.Name, "apps services packages cmd") {
+		} else if lex.HasWord(s.Name, "apps services packages cmd") {
 			s.Name = path.Base(path.Dir(file))
 		}
 		if runs && !slices.ContainsFunc(t.Services, func(other Service) bool { return other.Name == s.Name }) {

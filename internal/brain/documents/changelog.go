@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/digest"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 )
@@ -29,15 +30,15 @@ func ChangelogFile(day string) string { return "changelog/" + day + ".md" }
 func groupOf(c digest.Change) string {
 	verb, _, _ := strings.Cut(c.Title, " ")
 	switch {
-	case c.Minor || hasWord(verb, "locale l10n i18n"):
+	case c.Minor || lex.HasWord(verb, "locale l10n i18n"):
 		return infrastructure
 	case c.Features > 0 || c.Noted:
 		return features
-	case c.Fixes > 0 || hasWord(verb, "fix fixes fixed bugfix hotfix prevent correct"):
+	case c.Fixes > 0 || lex.HasWord(verb, "fix fixes fixed bugfix hotfix prevent correct"):
 		return fixes
-	case hasWord(verb, "add adds added support implement introduce allow enable"):
+	case lex.HasWord(verb, "add adds added support implement introduce allow enable"):
 		return features
-	case hasWord(verb, "refactor rename move simplify extract split inline clean tidy"):
+	case lex.HasWord(verb, "refactor rename move simplify extract split inline clean tidy"):
 		return refactoring
 	}
 	return otherChanges

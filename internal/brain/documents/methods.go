@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/methodology"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 )
@@ -135,7 +136,7 @@ func unserved(plan methodology.Plan, serves func(method, path string) bool) (lin
 		for _, file := range contract.Sections {
 			missing := each(file.Items, func(operation methodology.Item) string {
 				method, url, _ := strings.Cut(operation.Text, " ")
-				return when(!serves(method, url) && !hasWord(url+" "+operation.Detail, "ws websocket"), markdown.Code(operation.Text)+" ("+markdown.Escape(contract.Title)+")")
+				return when(!serves(method, url) && !lex.HasWord(url+" "+operation.Detail, "ws websocket"), markdown.Code(operation.Text)+" ("+markdown.Escape(contract.Title)+")")
 			})
 			if len(missing) < len(file.Items) {
 				lines = append(lines, missing...)

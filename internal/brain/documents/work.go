@@ -9,6 +9,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/methodology"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/tasks"
@@ -268,18 +269,14 @@ func (p Project) Features() Document {
 // horizon says when a task is meant to happen, and is "" for one that is no feature.
 func horizon(t tasks.Task) methodology.Status {
 	switch {
-	case hasWord(t.Section, "debt bug bugs fixes chores") || groupOf(digest.Change{Title: t.Text}) == fixes:
+	case lex.HasWord(t.Section, "debt bug bugs fixes chores") || groupOf(digest.Change{Title: t.Text}) == fixes:
 		return ""
 	case t.InProgress:
 		return methodology.InProgress
-	case hasWord(t.Section, "icebox someday ideas maybe wishlist future"):
+	case lex.HasWord(t.Section, "icebox someday ideas maybe wishlist future"):
 		return methodology.Deferred
 	}
 	return methodology.Planned
-}
-
-func hasWord(text, words string) bool {
-	return slices.ContainsFunc(strings.Split(markdown.Slug(text), "-"), func(word string) bool { return slices.Contains(strings.Fields(words), word) })
 }
 
 func dated(t time.Time) string { return when(!t.IsZero(), vault.Date(t)) }

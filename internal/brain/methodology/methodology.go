@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/checkout"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/tasks"
 )
 
@@ -238,17 +239,14 @@ func (u *Unit) settle() {
 // statusOf reads the word that a status starts with.
 func statusOf(text string) Status {
 	text = strings.TrimLeftFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
-	starts := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(text, word) })
-	}
 	switch {
-	case starts("done", "complete", "shipped", "implemented"):
+	case lex.StartsWith(text, "done", "complete", "shipped", "implemented"):
 		return Completed
-	case starts("in-progress", "in progress", "inprogress", "review", "in review", "ready for review", "executing"):
+	case lex.StartsWith(text, "in-progress", "in progress", "inprogress", "review", "in review", "ready for review", "executing"):
 		return InProgress
-	case starts("blocked"):
+	case lex.StartsWith(text, "blocked"):
 		return Blocked
-	case starts("deferred", "cancel", "dropped", "skipped", "superseded", "descoped", "obsolete"):
+	case lex.StartsWith(text, "deferred", "cancel", "dropped", "skipped", "superseded", "descoped", "obsolete"):
 		return Deferred
 	}
 	return Planned

@@ -2,7 +2,6 @@ package methodology
 
 import (
 	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -205,8 +204,6 @@ func (p page) rows(width int) (rows [][]string) {
 }
 
 func dateIn(text string) string { return patterns().date.FindString(text) }
-
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 // spelled makes a title of a folder's name.
 func spelled(slug string) string {

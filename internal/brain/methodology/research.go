@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/brain/checkout"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
@@ -46,7 +47,7 @@ func (p Paper) Empty() bool { return p.Summary == "" && len(p.Sections) == 0 }
 
 func studies(folder *checkout.Folder, globs ...string) (papers []Paper) {
 	for _, file := range folder.Glob(globs...) {
-		papers = append(papers, study(folder, file, stem(file)))
+		papers = append(papers, study(folder, file, lex.FileStem(file)))
 	}
 	return papers
 }
@@ -54,7 +55,7 @@ func studies(folder *checkout.Folder, globs ...string) (papers []Paper) {
 // sprints reads the sprint files that a team keeps by hand.
 func sprints(folder *checkout.Folder) (units []Unit) {
 	for _, file := range folder.Glob("sprints/*.md", "docs/sprints/*.md", "docs/[sS]print*.md") {
-		name, isSprint := strings.CutPrefix(markdown.Slug(stem(file)), "sprint")
+		name, isSprint := strings.CutPrefix(markdown.Slug(lex.FileStem(file)), "sprint")
 		digits, _, _ := strings.Cut(strings.TrimPrefix(name, "-"), "-")
 		if p := load(folder, file); isSprint && digits != "" && strings.Trim(digits, "0123456789") == "" {
 			u := Unit{Kind: "Sprint", Number: number(digits), Goal: cmp.Or(p.field("Goal", "Sprint goal"), p.section("Goal", "Sprint goal").lead()), File: file}

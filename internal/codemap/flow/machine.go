@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Source gives the machine a project's files.
@@ -46,7 +47,7 @@ func Triggered(file, family string, sketch []*facts.Node, triggers []Trigger) (f
 	visit := func(n *facts.Node) bool {
 		for i := 0; i < len(triggers) && !found; i++ {
 			t := &triggers[i]
-			found = n.Op == facts.Load && hasAnyPrefix(n.Text, t.Imports) || n.Op == facts.Call && slices.Contains(t.Calls, n.Last()) || t.Matches != nil && t.Matches(n)
+			found = n.Op == facts.Load && lex.StartsWith(n.Text, t.Imports...) || n.Op == facts.Call && slices.Contains(t.Calls, n.Last()) || t.Matches != nil && t.Matches(n)
 		}
 		return !found
 	}
@@ -54,10 +55,6 @@ func Triggered(file, family string, sketch []*facts.Node, triggers []Trigger) (f
 		n.Walk(visit)
 	}
 	return found
-}
-
-func hasAnyPrefix(text string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 const (

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Kit tells the machine what one web framework does. Any of its functions may be nil.
@@ -141,7 +142,7 @@ func (r *Router) within(other *Router, depth int) bool {
 func (m *Machine) routerOfType(t Value) *Router {
 	if f := AsForeign(t); f != nil {
 		for _, kit := range m.kits {
-			if slices.Contains(kit.Types, f.Name) && (hasAnyPrefix(f.Module, kit.Imports) || hasAnyPrefix(f.Module, kit.Modules)) {
+			if slices.Contains(kit.Types, f.Name) && (lex.StartsWith(f.Module, kit.Imports...) || lex.StartsWith(f.Module, kit.Modules...)) {
 				return &Router{Kit: kit, Part: slices.Contains(kit.Parts, f.Name)}
 			}
 		}

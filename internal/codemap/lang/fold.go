@@ -1,6 +1,10 @@
 package lang
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
+)
 
 // Test cases are often half of a project's bytes, and define nothing. Their
 // bodies are cut out before parsing, by their indentation; each line stays, so
@@ -66,6 +70,6 @@ func indentedBlock(source string, outer int) string {
 
 // foldable reports whether a body imports nothing, declares no method and does not end inside a string.
 func foldable(body string) bool {
-	return strings.Contains(body, "\n") && !containsAny(body, "import(", "require(", "import ", "def ") &&
+	return strings.Contains(body, "\n") && !lex.Contains(body, "import(", "require(", "import ", "def ") &&
 		strings.Count(body, "`")%2 == 0 && strings.Count(body, `"""`)%2 == 0 && strings.Count(body, "'''")%2 == 0
 }

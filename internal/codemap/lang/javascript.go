@@ -7,6 +7,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 var (
@@ -49,7 +50,7 @@ func readScript(r *reader, root syntax.Node) (sketch []*node) {
 	if verbs := s.exportedVerbs(); verbs != nil {
 		sketch = append(sketch, declare(facts.ExportedVerbs, verbs))
 	}
-	if containsAny(r.source, "require(", "import(") {
+	if lex.Contains(r.source, "require(", "import(") {
 		for call := range root.Descendants("call_expression") {
 			s.imports(loadedSpec(call))
 		}
@@ -137,7 +138,7 @@ func (s scriptReader) defineMethods(class string, body syntax.Node, exported boo
 	for m := range body.Children() {
 		if m.Kind() == "method_definition" {
 			ident := m.Field("name")
-			public := exported && !containsAny(before(m, ident), "private", "protected") && !strings.HasPrefix(ident.Text(), "#")
+			public := exported && !lex.Contains(before(m, ident), "private", "protected") && !strings.HasPrefix(ident.Text(), "#")
 			s.define(facts.Definition{Name: ident.Text(), Kind: facts.Method, Parent: class, Line: ident.Line(), Exported: public}, before(m, m.Field("body")))
 		}
 	}

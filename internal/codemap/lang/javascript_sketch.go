@@ -5,6 +5,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 func (s scriptReader) statements(n syntax.Node) (body []*node) {
@@ -187,7 +188,7 @@ func (s scriptReader) class(n syntax.Node) *node {
 // parameterProperties spells out the fields that a constructor declares in its parameters.
 func (s scriptReader) parameterProperties(n syntax.Node, constructor *node) (fields []*node) {
 	for p := range n.Field("parameters").Children() {
-		if ident := p.Field("pattern"); containsAny(before(p, ident), "private ", "public ", "protected ", "readonly ") && ident.Kind() == "identifier" {
+		if ident := p.Field("pattern"); lex.Contains(before(p, ident), "private ", "public ", "protected ", "readonly ") && ident.Kind() == "identifier" {
 			fields = append(fields, &node{Op: facts.Declare, Text: ident.Text(), Type: s.expression(p.Field("type"))})
 			constructor.Body = append([]*node{assign(member(name("this"), ident.Text()), name(ident.Text()))}, constructor.Body...)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Language reads the files of one language.
@@ -100,7 +101,7 @@ func (l *Language) readText(file, source string, shipped bool) (found *facts.Fil
 		sketch = l.read(r)
 	case l.Available():
 		err := syntax.Parse(l.grammar, source, func(tree *syntax.Tree) {
-			if tree.ErrorLine > 0 && !containsAny(strings.ReplaceAll(lineAt(source, tree.ErrorLine), "&&", ""), l.gaps...) {
+			if tree.ErrorLine > 0 && !lex.Contains(strings.ReplaceAll(lineAt(source, tree.ErrorLine), "&&", ""), l.gaps...) {
 				r.syntaxError(tree.ErrorLine)
 			}
 			sketch = l.readTree(r, tree.Root())
@@ -140,7 +141,7 @@ func machineMade(source string, lines int) bool {
 		return true
 	}
 	top := source[:min(len(source), 1200)]
-	if !containsAny(top, "enerated", "ENERATED") {
+	if !lex.Contains(top, "enerated", "ENERATED") {
 		return false
 	}
 	for line := range strings.Lines(strings.ToLower(top)) {
@@ -149,15 +150,11 @@ func machineMade(source string, lines int) bool {
 			continue
 		}
 		if strings.Contains(line, "@generated") || strings.Contains(line, "generated") &&
-			containsAny(line, "do not edit", "don't edit", "do not modify", "file is auto", "file was auto", "file is generated", "file was generated", "class is auto") {
+			lex.Contains(line, "do not edit", "don't edit", "do not modify", "file is auto", "file was auto", "file is generated", "file was generated", "class is auto") {
 			return true
 		}
 	}
 	return false
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // offsets lists, in order, where any of the needles occurs.

@@ -1,12 +1,12 @@
 package lang
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
@@ -56,7 +56,7 @@ func (r *reader) describe(name, comment string) {
 	if r.file.Purpose != "" || comment == "" {
 		return
 	}
-	base := strings.TrimSuffix(path.Base(r.path), path.Ext(r.path))
+	base := lex.FileStem(r.path)
 	plain := strings.Map(func(c rune) rune {
 		if c == '_' || c == '-' || c == '.' {
 			return -1

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // SQL files have nothing but their schema statements, which are looked for in
@@ -26,7 +27,7 @@ func schemaStatements(source string) (statements []*node) {
 		if action == "unlogged" {
 			action = "create"
 		}
-		if action != "create" && action != "alter" && action != "drop" && action != "rename" || containsAny(lead, "--", "//", "# ", "* ") {
+		if action != "create" && action != "alter" && action != "drop" && action != "rename" || lex.Contains(lead, "--", "//", "# ", "* ") {
 			continue
 		}
 		undoing = direction(source[counted:at], undoing)

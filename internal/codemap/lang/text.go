@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
@@ -85,22 +86,17 @@ func summary(comment string) string {
 
 // isDirective reports whether a comment line speaks to a tool, or is code that was commented out.
 func isDirective(line string) bool {
-	for _, prefix := range [...]string{
+	return lex.EndsWith(line, ";", "{") || lex.StartsWith(line,
 		"@", "<", "eslint", "biome-", "oxlint", "prettier-", "tslint", "istanbul", "global ", "jshint", "nolint", "go:", "+build", "swagger:",
 		"-*-", "coding", "pylint", "flake8", "noqa", "ruff:", "mypy:", "pyright:", "type:", "fmt:", "isort:", "vim:", "usr/bin", "bin/",
 		"frozen_string", "typed:", "rubocop", "encoding:", "TODO", "FIXME", "NOTE", "import ", "http://", "https://",
-	} {
-		if strings.HasPrefix(line, prefix) {
-			return true
-		}
-	}
-	return strings.HasSuffix(line, ";") || strings.HasSuffix(line, "{")
+	)
 }
 
 // fileSummary is summary for a comment at the top of a file, which is often a licence or a mere label.
 func fileSummary(comment string) string {
 	text := summary(comment)
-	if !strings.Contains(text, " ") || containsAny(strings.ToLower(comment), "copyright", "licensed", "license,", "license.", "spdx-", "all rights reserved", "©") {
+	if !strings.Contains(text, " ") || lex.Contains(strings.ToLower(comment), "copyright", "licensed", "license,", "license.", "spdx-", "all rights reserved", "©") {
 		return ""
 	}
 	return text
@@ -109,14 +105,14 @@ func fileSummary(comment string) string {
 // testedVerbs lists the HTTP methods that a function compares a request's
 // method with, each after "!" if the comparison is negative.
 func testedVerbs(body string) string {
-	if !strings.Contains(body, ".method") && !strings.Contains(body, ".Method") && !strings.Contains(body, "(method") && !strings.Contains(body, "{ method") {
+	if !lex.Contains(body, ".method", ".Method", "(method", "{ method") {
 		return ""
 	}
 	var found []string
 	for line := range strings.Lines(body) {
 		line = strings.TrimSpace(line)
 		isCase := strings.HasPrefix(line, "case ")
-		isTest := containsAny(line, "method", "Method") && containsAny(line, "==", "!=", " in ", "includes(")
+		isTest := lex.Contains(line, "method", "Method") && lex.Contains(line, "==", "!=", " in ", "includes(")
 		if !isCase && !isTest {
 			continue
 		}
@@ -124,11 +120,11 @@ func testedVerbs(body string) string {
 			line = line[:colon+1]
 		}
 		sign := ""
-		if containsAny(line, "!=", "not in ", "![") && !strings.Contains(line, " ==") && !strings.Contains(body, "render(") { // else the other methods get a page
+		if lex.Contains(line, "!=", "not in ", "![") && !strings.Contains(line, " ==") && !strings.Contains(body, "render(") { // else the other methods get a page
 			sign = "!"
 		}
 		for _, verb := range facts.Verbs {
-			if containsAny(line, `"`+verb+`"`, `'`+verb+`'`, "."+verb+":", ".Method"+verb[:1]+strings.ToLower(verb[1:])) && !slices.Contains(found, sign+verb) {
+			if lex.Contains(line, `"`+verb+`"`, `'`+verb+`'`, "."+verb+":", ".Method"+verb[:1]+strings.ToLower(verb[1:])) && !slices.Contains(found, sign+verb) {
 				found = append(found, sign+verb)
 			}
 		}

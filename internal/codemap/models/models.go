@@ -9,6 +9,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Model is an ORM's model or, where there is no ORM, an SQL table.
@@ -149,5 +150,5 @@ func knownText(v flow.Value) string {
 
 // isMigration reports whether a file holds models as they once were.
 func isMigration(file string) bool {
-	return strings.Contains("/"+file, "/migrations/") || strings.Contains("/"+file, "/migration/") || strings.Contains(file, "alembic/")
+	return lex.Contains("/"+file, "/migrations/", "/migration/", "alembic/")
 }

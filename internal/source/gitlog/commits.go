@@ -10,6 +10,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/git"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
@@ -151,6 +152,6 @@ func clean(text string, limit int) string {
 func IsBot(author, email string) bool {
 	name := strings.ToLower(author)
 	return strings.Contains(email, "[bot]@") || strings.HasPrefix(email, "bot@") || email == "actions@github.com" || email == "action@github.com" ||
-		slices.ContainsFunc([]string{"[bot]", "(bot)", "-bot", "_bot", " bot", " robot"}, func(mark string) bool { return strings.HasSuffix(name, mark) }) ||
+		lex.EndsWith(name, "[bot]", "(bot)", "-bot", "_bot", " bot", " robot") ||
 		slices.Contains([]string{"dependabot", "renovate", "github-actions", "github actions", "github action"}, name)
 }

@@ -3,6 +3,8 @@ package outcome
 import (
 	"strings"
 	"sync"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // causes lie outside the code under work, and so tend to come back.
@@ -38,7 +40,7 @@ func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 
 // namesCause reports whether one of the causes starts at a word of the line.
 func namesCause(line string, indented bool) bool {
-	if len(line) < 12 || StartsWith(line, "warning", "hint:", "//", "===", "---", "✓", "+", "> ") ||
+	if len(line) < 12 || lex.StartsWith(line, "warning", "hint:", "//", "===", "---", "✓", "+", "> ") ||
 		strings.HasSuffix(line, `")`) || strings.HasSuffix(line, "{") {
 		return false // advice, source code, or the name of a test
 	}

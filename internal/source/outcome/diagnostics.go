@@ -2,6 +2,8 @@ package outcome
 
 import (
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // located recognises a message of a compiler or linter about a place in a file.
@@ -13,7 +15,7 @@ func located(line string, indented bool) (sign, bool) {
 	if isRuleCode(first) && rest != "" { // ruff, which gives the place on the next line
 		return sign{class: lint, text: line, key: first}, true
 	}
-	if StartsWith(rest, "lint/", "assist/") && strings.Contains(rest, "━") { // biome
+	if lex.StartsWith(rest, "lint/", "assist/") && strings.Contains(rest, "━") { // biome
 		rule, _, _ := strings.Cut(rest, " ")
 		return sign{class: lint, text: first + ": (" + rule + ")", key: rule}, true
 	}
@@ -29,13 +31,13 @@ func located(line string, indented bool) (sign, bool) {
 		return sign{}, false
 	}
 	rest = strings.TrimLeft(rest, "- ")
-	severe := StartsWith(rest, "error", "fatal error")
+	severe := lex.StartsWith(rest, "error", "fatal error")
 	s := sign{class: diagnostic, proof: certain, text: line, key: rest, numbers: numbers}
 	if rule := ruleOf(rest); rule != "" {
 		s.class, s.key = lint, rule
 	}
 	switch {
-	case StartsWith(rest, "note", "info"), numbers == 1 && !severe: // grep -n prints file:line: too
+	case lex.StartsWith(rest, "note", "info"), numbers == 1 && !severe: // grep -n prints file:line: too
 		return sign{}, false
 	case strings.HasPrefix(rest, "warning"):
 		s.proof = never
@@ -120,7 +122,7 @@ func stylish(first, rest string) (sign, bool) {
 
 // rustLint joins rustc's heading with the note that names its lint.
 func (r *reading) rustLint(line string) (sign, bool) {
-	if StartsWith(line, "error: ", "warning: ") {
+	if lex.StartsWith(line, "error: ", "warning: ") {
 		r.heading = line
 	}
 	if r.heading == "" || !strings.HasPrefix(line, "= ") {

@@ -1,6 +1,10 @@
 package outcome
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
+)
 
 // Most of what agents run only prints files and listings, and most of all
 // output is theirs. It is not worth parsing the one or reading the other.
@@ -9,7 +13,7 @@ import "strings"
 // display text, and if so, whether the status of one can hide that of another.
 // It may say no to a command that does only print.
 func onlyPrints(command string) (only, hides bool) {
-	if Mentions(command, "$(", "`", "<<", "-exec") {
+	if lex.Contains(command, "$(", "`", "<<", "-exec") {
 		return false, false
 	}
 	start := 0
@@ -40,7 +44,7 @@ func onlyPrints(command string) (only, hides bool) {
 
 // Plain reports whether a command that exits with 0 has passed, whatever its output.
 func Plain(command string) bool {
-	if !Mentions(command, "|", ";", "\n") {
+	if !lex.Contains(command, "|", ";", "\n") {
 		return true
 	}
 	only, hides := onlyPrints(command)
@@ -52,9 +56,9 @@ func prints(step string) bool {
 	case "", "cat", "sed", "nl", "rg", "grep", "head", "tail", "ls", "wc", "find", "echo", "printf", "pwd", "sort", "jq", "cd", "true":
 		return true
 	case "git":
-		return StartsWith(args, "status", "diff", "log", "show", "rev-parse", "ls-files")
+		return lex.StartsWith(args, "status", "diff", "log", "show", "rev-parse", "ls-files")
 	case "gh":
-		return StartsWith(args, "api", "pr view", "pr diff", "pr checks", "issue view", "run view")
+		return lex.StartsWith(args, "api", "pr view", "pr diff", "pr checks", "issue view", "run view")
 	}
 	return false
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 )
 
@@ -114,7 +115,7 @@ func (r *reading) keepOwn(steps []shell.Step) {
 			return false
 		case works: // a search prints file:line: as a compiler does
 			return searches && (s.numbers == 1 || s.numbers > 1 && columns)
-		case usesGit && StartsWith(s.text, "fatal: ", "error: ", "usage: git"):
+		case usesGit && lex.StartsWith(s.text, "fatal: ", "error: ", "usage: git"):
 			return s.line > 0 && r.lines > shortOutput
 		default:
 			return anything || usesGit || r.lines > shortOutput
@@ -126,7 +127,7 @@ func (r *reading) keepOwn(steps []shell.Step) {
 }
 
 func soundsWrong(line string) bool {
-	return Mentions(strings.ToLower(line), "error", "fail", "not ", "n't ", "unable", "invalid", "missing", "unknown", "refus", "timed out", "timeout")
+	return lex.Contains(strings.ToLower(line), "error", "fail", "not ", "n't ", "unable", "invalid", "missing", "unknown", "refus", "timed out", "timeout")
 }
 
 // shortOutput is the most lines that an error message alone is taken to have.
@@ -193,14 +194,4 @@ func missingPaths(signs []sign, steps []shell.Step) []string {
 		}
 	}
 	return missing
-}
-
-// StartsWith reports whether a message starts with any of the prefixes.
-func StartsWith(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(text, p) })
-}
-
-// Mentions reports whether a message holds any of the parts.
-func Mentions(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(text, p) })
 }

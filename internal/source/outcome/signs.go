@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // recognise says what a line is, by how it starts and ends.
@@ -26,8 +28,8 @@ func (r *reading) recognise(line string, indented bool, command string) (sign, b
 		return sign{class: summary, proof: certain, text: line}, true
 	case !indented && isException(line):
 		return sign{class: message, proof: unlessPassed, text: line}, true
-	case StartsWith(line, "ok ", "PASS", "--- PASS", "=== RUN", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "✓", "✔", "(pass)"),
-		line == "OK", line == "0 fail", len(line) < 100 && strings.IndexByte("=T0123456789", line[0]) >= 0 && Mentions(line, " passed", " passing", " 0 failures"):
+	case lex.StartsWith(line, "ok ", "PASS", "--- PASS", "=== RUN", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "✓", "✔", "(pass)"),
+		line == "OK", line == "0 fail", len(line) < 100 && strings.IndexByte("=T0123456789", line[0]) >= 0 && lex.Contains(line, " passed", " passing", " 0 failures"):
 		r.passed = true
 	}
 	return sign{}, false
@@ -111,7 +113,7 @@ func complains(line, command string) bool {
 		return name == "(eval)"
 	default:
 		return said[0] == ' ' && !strings.Contains(name, ".") && isProgramOf(name, command) &&
-			!strings.HasPrefix(said, " warning") && (namesCause(line, false) || StartsWith(said, " error", " (", " cannot ", " fatal"))
+			!strings.HasPrefix(said, " warning") && (namesCause(line, false) || lex.StartsWith(said, " error", " (", " cannot ", " fatal"))
 	}
 }
 
@@ -138,7 +140,7 @@ func countsFailures(line string) bool {
 	if c := line[0]; c == '=' || c == '#' || c == "✖"[0] {
 		line = strings.TrimLeft(line, "=✖ℹ# ")
 	}
-	if number(line) == "" && !StartsWith(line, "Test", "Found ", "Ran ", "Executed ", "Summary", "Lint: ", "fail ") {
+	if number(line) == "" && !lex.StartsWith(line, "Test", "Found ", "Ran ", "Executed ", "Summary", "Lint: ", "fail ") {
 		return false
 	}
 	words := strings.FieldsFunc(line, func(r rune) bool {
@@ -150,7 +152,7 @@ func countsFailures(line string) bool {
 			return true
 		case isCount(previous) && slices.Contains(failureWords, word):
 			// "3 failed runs are retried" is a sentence.
-			if i+1 == len(words) || number(words[i+1]) != "" || StartsWith(words[i+1], "in", "detected", "generated", "found", "and", "=") {
+			if i+1 == len(words) || number(words[i+1]) != "" || lex.StartsWith(words[i+1], "in", "detected", "generated", "found", "and", "=") {
 				return true
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
@@ -24,12 +25,12 @@ const (
 
 var (
 	selectors = sync.OnceValue(func() map[string]bool {
-		return set("-run -k -t -g --grep --filter --test --tests --testNamePattern --test-name-pattern --name --example -Dtest -only-testing")
+		return lex.Set("-run -k -t -g --grep --filter --test --tests --testNamePattern --test-name-pattern --name --example -Dtest -only-testing")
 	})
-	packageFlags = sync.OnceValue(func() map[string]bool { return set("-p --package --filter -F --workspace -pl") })
+	packageFlags = sync.OnceValue(func() map[string]bool { return lex.Set("-p --package --filter -F --workspace -pl") })
 	// displayFlags change what a command prints, not what it does.
 	displayFlags = sync.OnceValue(func() map[string]bool {
-		return set("-v -vv -vvv -q -qq -x -s --verbose --quiet --silent --tb --no-header --color --no-color --reporter " +
+		return lex.Set("-v -vv -vvv -q -qq -x -s --verbose --quiet --silent --tb --no-header --color --no-color --reporter " +
 			"--pretty -count --nocapture --no-pager --oneline --bail -- RUST_BACKTRACE RUST_LOG DEBUG VERBOSE PYTHONUNBUFFERED NO_COLOR FORCE_COLOR")
 	})
 )

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 )
 
@@ -38,7 +39,7 @@ func (h *History) coveredByMost(things [][]string, topics ...string) string {
 
 // isAbout looks for a topic in a skill's name. A short skill is about all that it says.
 func (g Guide) isAbout(topics []string) bool {
-	return len(g.Text) < shortSkill || slices.ContainsFunc(topics, func(topic string) bool { return strings.Contains(g.Skill, topic) })
+	return len(g.Text) < shortSkill || lex.Contains(g.Skill, topics...)
 }
 
 func (g Guide) isPermissions() bool {

@@ -186,11 +186,3 @@ func codes(items []string) []string {
 }
 
 func head[T any](items []T, n int) []T { return items[:min(len(items), n)] }
-
-func set(words string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		members[word] = true
-	}
-	return members
-}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 )
@@ -91,8 +92,7 @@ func isOurs(word string) bool {
 }
 
 func quotesUs(prompt string) bool {
-	return slices.ContainsFunc([]string{"Synapse Skill Recommendations", "Synapse_RECOMMENDATIONS", "by Synapse", "What to do:**", "brainsyncd:"},
-		func(marker string) bool { return strings.Contains(prompt, marker) })
+	return lex.Contains(prompt, "Synapse Skill Recommendations", "Synapse_RECOMMENDATIONS", "by Synapse", "What to do:**", "brainsyncd:")
 }
 
 // link chains each session's acts and numbers its turns.

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 )
 
@@ -172,7 +173,7 @@ func stem(w string) string {
 
 // fillers carry no subject: function words, and the small change of talking to an agent.
 var fillers = sync.OnceValue(func() map[string]bool {
-	return set(`a an the this that these those it its is are was were be been being am do does did done doing have has had
+	return lex.Set(`a an the this that these those it its is are was were be been being am do does did done doing have has had
 		i im ive id me my we us our you your u they them their he she there theres here thats what whats which who how why when where
 		and or but so if then than as of to in on at by for from with into about over up out off also too just only even still
 		can could would will shall may might must should need needs want wanted like lets let please pls plz thanks thank
@@ -186,10 +187,10 @@ var fillers = sync.OnceValue(func() map[string]bool {
 })
 
 // chores tell something only in an instruction: "commit and push" needs no saved command.
-var chores = sync.OnceValue(func() map[string]bool { return set("commit push pr branch main") })
+var chores = sync.OnceValue(func() map[string]bool { return lex.Set("commit push pr branch main") })
 
 // cues mark a standing instruction or a correction.
 var cues = sync.OnceValue(func() map[string]bool {
-	return set(`dont never always stop avoid instead rather prefer remember forgot forget shouldnt mustnt ensure not no
+	return lex.Set(`dont never always stop avoid instead rather prefer remember forgot forget shouldnt mustnt ensure not no
 		nicht nie niemals immer statt kein keine nunca siempre sempre jamais toujours не никогда всегда 不要 总是 始终 不能 記得 记得`)
 })

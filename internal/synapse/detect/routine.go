@@ -2,11 +2,11 @@ package detect
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
@@ -84,7 +84,9 @@ func distinctive(s *shell.Step) bool {
 }
 
 // lookingVerbs are the subcommands with which any tool only shows things.
-var lookingVerbs = sync.OnceValue(func() map[string]bool { return set("view info ls list show status get logs ps search inspect help") })
+var lookingVerbs = sync.OnceValue(func() map[string]bool {
+	return lex.Set("view info ls list show status get logs ps search inspect help")
+})
 
 // successors counts, for each pair of commands, the turns in which the second
 // came straight after the first.
@@ -135,8 +137,7 @@ func (h *History) describeRoutine(seed *usage, chain []*usage, rounds group) []f
 			if task == "" || task == "run" {
 				task = u.name
 			}
-			name := path.Base(task)
-			names = append(names, strings.TrimSuffix(name, path.Ext(name)))
+			names = append(names, lex.FileStem(task))
 		}
 	}
 	// The key rests on task names, which outlast a change of package manager.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
@@ -44,7 +45,7 @@ var forbids = sync.OnceValue(func() *regexp.Regexp {
 var repository = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\brepos/[\w.-]+/[\w.-]+/`) })
 
 func (t *theme) comesUpIn(lower string) bool {
-	return slices.ContainsFunc(t.topics, func(topic string) bool { return strings.Contains(lower, topic) })
+	return lex.Contains(lower, t.topics...)
 }
 
 // themesOf returns what a sentence asks for. "Don't add tests" asks for nothing,
@@ -180,7 +181,8 @@ func (h *History) usualFiles(prompts group) string {
 // serves reports whether a step is one of the theme's commands. A look at the
 // working tree or the last few commits needs no telling.
 func (t *theme) serves(s *shell.Step) bool {
-	return slices.ContainsFunc(t.commands, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) }) && !slices.ContainsFunc(s.Args, func(arg string) bool { return arg == "--repo" || arg == "-q" }) && // -q picks a value for some script
+	return lex.StartsWith(s.Name, t.commands...) &&
+		!slices.ContainsFunc(s.Args, func(arg string) bool { return arg == "--repo" || arg == "-q" }) && // -q picks a value for some script
 		(s.Program != "git" || slices.ContainsFunc(s.Args[1:], func(arg string) bool { return strings.Contains(arg, "..") || arg == "main" || arg == "master" }))
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
@@ -137,9 +138,7 @@ func (h *History) knownPaths(misses groups[string]) tree {
 const helperFiles = "<helpers>"
 
 func isHelperFile(name string) bool {
-	stem := strings.ToLower(strings.TrimSuffix(path.Base(name), path.Ext(name)))
-	return slices.ContainsFunc([]string{"helper", "util", "common", "shared", "support", "fixture", "conftest", "harness", "env"},
-		func(word string) bool { return strings.Contains(stem, word) })
+	return lex.Contains(strings.ToLower(lex.FileStem(name)), "helper", "util", "common", "shared", "support", "fixture", "conftest", "harness", "env")
 }
 
 // placeOf says which mistake a guess belongs to: a folder that is not there, a

@@ -12,27 +12,23 @@ import (
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
-func set(words string) func() map[string]bool {
-	return sync.OnceValue(func() map[string]bool {
-		members := map[string]bool{}
-		for word := range strings.FieldsSeq(words) {
-			members[word] = true
-		}
-		return members
-	})
-}
-
 var (
-	filler = set(`a about across add adopt adr after all also always an and any are as at be because been before but by can
+	filler = sync.OnceValue(func() map[string]bool {
+		return lex.Set(`a about across add adopt adr after all also always an and any are as at be because been before but by can
 		cross decided decision do does each every everywhere for from has have how if in into is it its learning lesson make must
 		need needs new of on only or our prefer project projects repo repos s shared should so t than that the their them then
 		there these they this to up use used uses using was we were what when where which while will with you your
 		adotar ao aos com como da das de decisao do dos e em for na nas o os ou para por projeto projetos que se sempre ser
 		todo todos todas um uma usar`)
+	})
 	// What follows one of these, up to the end of its clause, is spoken against.
-	against = set(`avoid don doesn drop instead never no not over rather stop without evitar nao nunca sem vez`)
+	against = sync.OnceValue(func() map[string]bool {
+		return lex.Set(`avoid don doesn drop instead never no not over rather stop without evitar nao nunca sem vez`)
+	})
 )
 
 // words yields the stems of a text's meaningful words, each with whether the
@@ -56,7 +52,7 @@ func words(text string, worthwhile func(word string) bool) iter.Seq2[string, boo
 				case against()[word]:
 					negated = true
 				case filler()[word]:
-				case strings.ContainsFunc(word, unspaced):
+				case strings.ContainsFunc(word, lex.Unspaced):
 					for runes := []rune(word); len(runes) > 1; runes = runes[1:] {
 						if !yield(string(runes[:2]), negated) {
 							return
@@ -71,10 +67,6 @@ func words(text string, worthwhile func(word string) bool) iter.Seq2[string, boo
 			}
 		}
 	}
-}
-
-func unspaced(r rune) bool {
-	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 
 // Terms are a statement's stems; true marks those that it speaks against.

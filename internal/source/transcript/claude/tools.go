@@ -7,6 +7,7 @@ import (
 	"github.com/valyala/fastjson"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/source/outcome"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
@@ -93,18 +94,18 @@ func ran(s *session.Session, c *session.Call, output string) {
 func failed(s *session.Session, c *session.Call, text string, denied bool) {
 	text = strings.TrimSuffix(strings.TrimPrefix(text, "<tool_use_error>"), "</tool_use_error>")
 	switch {
-	case denied, outcome.StartsWith(text, "The user doesn't want", "Permission to use", "Permission for this", "Claude requested permissions",
+	case denied, lex.StartsWith(text, "The user doesn't want", "Permission to use", "Permission for this", "Claude requested permissions",
 		"This command requires approval", "This Bash command contains multiple operations", "PreToolUse:", "Hook PreToolUse"):
 		_, reason, _ := strings.Cut(text, "the user said:")
 		s.End(c, event.Refused, reason)
-	case outcome.StartsWith(text, "Sibling tool call errored", "Cancelled", "Interrupted", "[Request interrupted",
+	case lex.StartsWith(text, "Sibling tool call errored", "Cancelled", "Interrupted", "[Request interrupted",
 		"InputValidationError", "Blocked:", "Tool permission request failed"),
 		strings.Contains(text[:min(len(text), 100)], "\n[Request interrupted"):
 		s.End(c, event.Cancelled, "")
 	case c.Event.Kind == event.Command:
 		exit, output := Failure(text)
 		s.Ran(c, exit, output)
-	case outcome.StartsWith(text, "File does not exist", "Path does not exist", "Directory does not exist"):
+	case lex.StartsWith(text, "File does not exist", "Path does not exist", "Directory does not exist"):
 		s.Missed(c, session.Between(text, "Did you mean ", "?"))
 	default:
 		s.End(c, event.Failed, "")

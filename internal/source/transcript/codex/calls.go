@@ -11,6 +11,7 @@ import (
 	"github.com/valyala/fastjson"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/source/outcome"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
@@ -139,7 +140,7 @@ func parseReply(s *session.Session, c *session.Call, text string) reply {
 	switch first, _, _ := strings.Cut(head, "\n"); {
 	case strings.HasPrefix(text, `{"`):
 		return jsonReply(s, c, text)
-	case outcome.StartsWith(first, "exec command rejected", "patch rejected", "Rejected(", "approval policy is", "rejected by user", "user rejected"),
+	case lex.StartsWith(first, "exec command rejected", "patch rejected", "Rejected(", "approval policy is", "rejected by user", "user rejected"),
 		strings.HasPrefix(first, "exec_command failed") && strings.Contains(text, "Rejected("):
 		r.stopped = event.Refused
 	case strings.HasPrefix(first, "aborted"), strings.HasPrefix(first, "Wall time") && strings.Contains(head, "\naborted by user"):
@@ -149,9 +150,9 @@ func parseReply(s *session.Session, c *session.Call, text string) reply {
 	case strings.HasPrefix(first, "failed in sandbox"):
 		_, r.output, _ = strings.Cut(text, ": ")
 		r.exit = 1
-	case outcome.StartsWith(first, "exec_command failed", "execution error", "apply_patch verification failed", "unsupported call", "failed to parse"):
+	case lex.StartsWith(first, "exec_command failed", "execution error", "apply_patch verification failed", "unsupported call", "failed to parse"):
 		r.exit = 1
-	case outcome.StartsWith(first, "Chunk ID:", "Command:", "Wall time:", "Exit code:"):
+	case lex.StartsWith(first, "Chunk ID:", "Command:", "Wall time:", "Exit code:"):
 		head, r.output, _ = strings.Cut(text, "\nOutput:\n")
 		head = "\n" + head + "\n"
 		r.job = session.Between(head, "\nProcess running with session ID ", "\n")

@@ -24,7 +24,7 @@ func (t token) is(text string) bool { return t.kind != literal && t.text == text
 // maxScript is how much of a script is read. Longer ones hold patches.
 const maxScript = 256 << 10
 
-func lex(source string) []token {
+func tokenise(source string) []token {
 	source = source[:min(len(source), maxScript)]
 	tokens := make([]token, 0, min(len(source)/4, 256))
 	for source != "" {

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
 
@@ -16,10 +17,10 @@ const completed = "Script completed"
 // script finds the calls in the JavaScript through which newer models use their
 // tools. It reads literals, and runs nothing.
 func script(s *session.Session, id, source string) {
-	if !strings.Contains(source, "tools.exec_command") && !strings.Contains(source, "tools.write_stdin") && !strings.Contains(source, "tools.update_plan") {
+	if !lex.Contains(source, "tools.exec_command", "tools.write_stdin", "tools.update_plan") {
 		return
 	}
-	tokens := lex(source)
+	tokens := tokenise(source)
 	n := 0
 	nextID := func() string {
 		n++

@@ -7,6 +7,7 @@ import (
 	"github.com/valyala/fastjson"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/source/outcome"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript/session"
 )
@@ -51,15 +52,15 @@ func result(s *session.Session, c *session.Call, tool *fastjson.Value) {
 	problem := session.String(response, "error")
 	output := func() string { return session.String(response, "output") }
 	switch status, kind := session.String(tool, "status"), c.Event.Kind; {
-	case status == "cancelled" && outcome.Mentions(problem, "User denied", "User did not allow"),
-		status == "error" && outcome.Mentions(problem, "denied by policy", "Command rejected"):
+	case status == "cancelled" && lex.Contains(problem, "User denied", "User did not allow"),
+		status == "error" && lex.Contains(problem, "denied by policy", "Command rejected"):
 		s.End(c, event.Refused, "")
 	case status == "cancelled":
 		s.End(c, event.Cancelled, "")
 	case status == "error" && kind == event.Command:
 		_, text := Unwrap(cmp.Or(problem, output()))
 		s.Ran(c, 1, text)
-	case status == "error" && outcome.Mentions(problem, "File not found", "ENOENT", "does not exist"):
+	case status == "error" && lex.Contains(problem, "File not found", "ENOENT", "does not exist"):
 		s.Missed(c, "")
 	case status == "error":
 		s.End(c, event.Failed, "")

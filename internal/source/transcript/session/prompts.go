@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
@@ -50,13 +51,8 @@ func strip(text string) string {
 // sum up other sessions.
 func (s *Session) isObserver(text string) bool {
 	head := text[:min(len(text), 400)]
-	for _, mark := range [...]string{"<observed_from_primary_session>", "You are a Claude-Mem", "Hello memory agent"} {
-		if strings.HasPrefix(head, mark) {
-			return true
-		}
-	}
-	return s.Headless && (strings.HasPrefix(head, "You are a") || strings.HasPrefix(head, "You are the ") ||
-		strings.Contains(head, "observations.jsonl") || strings.Contains(head, "<transcript>"))
+	return lex.StartsWith(head, "<observed_from_primary_session>", "You are a Claude-Mem", "Hello memory agent") ||
+		s.Headless && (lex.StartsWith(head, "You are a", "You are the ") || lex.Contains(head, "observations.jsonl", "<transcript>"))
 }
 
 func (s *Session) newPrompt(id, text string) *Call {
