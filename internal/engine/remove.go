@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/brainsyncd/brainsyncd/internal/memory"
 	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/projectdocs"
+	"github.com/brainsyncd/brainsyncd/internal/snapshot"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/internal/vault/registry"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
@@ -57,7 +61,7 @@ func (e *Engine) purge(ctx context.Context, call Call, p project.Project) (Writt
 	j.project, j.registered = p, true
 	edits, err := e.writer.Purge(p.ID, nil)
 	if err == nil {
-		_, err = j.apply("remove --purge", append(edits, j.leaveCurrentState()...)...)
+		_, err = j.apply("remove --purge", slices.Concat(edits, j.leaveSharedPages(), j.leaveCurrentState())...)
 	}
 	if err != nil || call.DryRun {
 		return j.written(), err
@@ -66,6 +70,19 @@ func (e *Engine) purge(ctx context.Context, call Call, p project.Project) (Writt
 	decisions := e.store.Table(decisionsTable)
 	ledger, err := decisions.Get(p.ID + skillsKey)
 	return j.written(), errors.Join(err, decisions.Write(map[string][]byte{p.ID + skillsKey: refusalsIn(ledger)}))
+}
+
+// leaveSharedPages takes our lines out of a STATUS.md and a brain.md that hold others' too.
+func (j *job) leaveSharedPages() []writer.Edit {
+	edits := snapshot.Withdraw(writer.InProject(j.project, projectdocs.StatusFile))
+	folder, err := j.memoryFolder()
+	if err != nil {
+		j.warn(err)
+		return edits
+	}
+	brain, err := memory.WithdrawBrain(j.project, folder)
+	j.warn(err)
+	return append(edits, brain...)
 }
 
 // leaveVault takes back what the vault was told of a project before it turned private.

@@ -239,17 +239,25 @@ func (s *syncing) planMigration(in projectdocs.Input) error {
 	return nil
 }
 
+func (j *job) memoryFolder() (memory.Folder, error) {
+	folder, err := memory.Locate(j.ctx, j.paths, j.project)
+	if err != nil {
+		return folder, err
+	}
+	all, err := j.Projects()
+	j.warn(err)
+	folder.Shared = folder.Shared || slices.ContainsFunc(all, func(p project.Project) bool {
+		return p.Origin.Subfolder != "" && p.Root == filepath.Join(j.project.Root, p.Origin.Subfolder)
+	})
+	return folder, nil
+}
+
 func (s *syncing) planMemory() {
-	folder, err := memory.Locate(s.ctx, s.paths, s.project)
+	folder, err := s.memoryFolder()
 	if err != nil {
 		s.warn(err)
 		return
 	}
-	all, err := s.Projects()
-	s.warn(err)
-	folder.Shared = folder.Shared || slices.ContainsFunc(all, func(p project.Project) bool {
-		return p.Origin.Subfolder != "" && p.Root == filepath.Join(s.project.Root, p.Origin.Subfolder)
-	})
 	if newest := s.Digest.Memories; s.label == "note" && folder.Off && len(newest) > 0 && s.now.Sub(newest[0].Time) < time.Minute {
 		s.warn(errors.New("auto memory is switched off in Claude Code, so no memory file is written"))
 	}

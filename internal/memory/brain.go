@@ -10,7 +10,9 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
+	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/snapshot"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 const (
@@ -35,15 +37,31 @@ const (
 	rankAssets   = 12
 )
 
-func (p *planner) planBrain() {
-	name, title := brainFile, "Brain"
-	heading := "Brain: " + markdown.Escape(p.Project.Name)
+// brainNames returns the brain's file, its title in the index and its heading.
+func (p *planner) brainNames() (name, title, heading string) {
+	name, title = brainFile, "Brain"
+	heading = "Brain: " + markdown.Escape(p.Project.Name)
 	own := "brain_" + cmp.Or(markdown.Slug(p.Project.Name), p.Project.ID) + ".md"
 	_, hasOwn := p.files[own]
 	// In a shared folder, the first project to come has brain.md.
 	if first := p.files[brainFile]; p.Folder.Shared && (hasOwn || snapshot.Written(first) && !strings.HasPrefix(first, "# "+heading+"\n")) {
 		name, title = own, heading
 	}
+	return name, title, heading
+}
+
+// WithdrawBrain plans the removal of our lines from a brain that others have written in too.
+func WithdrawBrain(of project.Project, folder Folder) ([]writer.Edit, error) {
+	p := planner{Input: Input{Project: of, Folder: folder}}
+	if err := p.readFolder(); err != nil {
+		return nil, err
+	}
+	name, _, _ := p.brainNames()
+	return snapshot.Withdraw(p.target(name)), nil
+}
+
+func (p *planner) planBrain() {
+	name, title, heading := p.brainNames()
 	active := p.active()
 	page := snapshot.Page{Title: heading, Date: date(p.Now), Cap: brainCap, Sections: []snapshot.Section{
 		{Title: "Active task", Lines: lines("", 0, 0, active)},

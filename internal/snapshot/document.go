@@ -121,6 +121,22 @@ func (d *document) forget(p Page) {
 	maps.DeleteFunc(d.gone, func(sum string, _ bool) bool { return !wanted[sum] })
 }
 
+// withdraw drops our lines, but for the title and any heading that someone else's text stands under.
+func (d *document) withdraw() {
+	clear(d.gone)
+	needed := false
+	for i := len(d.lines) - 1; i >= 0; i-- {
+		switch l := &d.lines[i]; {
+		case l.level() == 1 || l.level() > 1 && (needed || !l.ours):
+			l.ours, needed = false, false
+		case l.ours:
+			d.lines = slices.Delete(d.lines, i, i+1)
+		case !l.blank():
+			needed = true
+		}
+	}
+}
+
 func (d *document) String() string {
 	var out strings.Builder
 	out.WriteString(d.bom)

@@ -56,6 +56,23 @@ func (p Page) Edit(target writer.Target, current string, states writer.States) (
 	}}}, nil
 }
 
+// Withdraw plans the removal of our lines from a page that others have written
+// in too. One that is wholly ours is left to the writer's own purge.
+func Withdraw(target writer.Target) []writer.Edit {
+	text, _ := markdown.ReadFile(target.Abs()) // what cannot be read holds nothing to take back
+	if !Written(text) || Untouched(text) {
+		return nil
+	}
+	return []writer.Edit{{Target: target, Change: writer.Rewrite{Func: func(current string, _ bool) (string, error) {
+		d := parse(current)
+		if !d.hasOthers() {
+			return "", writer.ErrDelete
+		}
+		d.withdraw()
+		return d.String(), nil
+	}}}}
+}
+
 func normal(text string) string {
 	return markdown.LF(strings.TrimPrefix(text, markdown.BOM))
 }

@@ -138,3 +138,12 @@ func FuzzMerge(f *testing.F) {
 		}
 	})
 }
+
+func TestWithdrawingKeepsTheHeadingsAboveOthersText(t *testing.T) {
+	ours := merge(t, page("2026-08-01", "On main.", "Publish"), "")
+	d := parse(strings.Replace(ours, "- Publish\n", "- Publish\n- Mine\n", 1))
+	d.withdraw()
+	if got, want := d.String(), "# Status\n\n## Next\n- Mine\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
