@@ -41,7 +41,7 @@ type Config struct {
 func Defaults() Config {
 	c := Config{
 		PerToolTokens: 150, DefaultToolCount: 25, CharsPerToken: 4, MinFlagTokens: 1000,
-		KnownToolCounts: map[string]int{"jcodemunch": 80},
+		KnownToolCounts: map[string]int{"jcodemunch": 80, "brainsyncd": 7},
 		DomainSignals: map[string][]string{
 			"posthog":  {"dep:posthog", "dep:posthog-js", "dep:posthog-node"},
 			"modular9": {"file:.modular9", "dep:modular9"},

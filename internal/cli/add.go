@@ -16,8 +16,8 @@ func (a *app) addCommand() *cobra.Command {
 	var private, folder bool
 	cmd := &cobra.Command{
 		Use:   "add [PATH...]",
-		Short: "Register a project, read its history and write its first recommendations",
-		Long: `Register a project, read its history and write its first recommendations.
+		Short: "Register a project, read its history and write its first files",
+		Long: `Register a project, read its history and write its first files.
 
 A folder in a repository stands for the repository. A PATH that has a package
 manifest of its own, as in a monorepo, becomes a project by itself.`,
@@ -51,7 +51,7 @@ manifest of its own, as in a monorepo, becomes a project by itself.`,
 		},
 	}
 	cmd.Flags().StringVar(&request.Name, "name", "", "the project's `NAME`, if not its folder's")
-	cmd.Flags().BoolVar(&private, "private", false, "keep it out of the vault and of all that is cross-project")
+	cmd.Flags().BoolVar(&private, "private", false, "share nothing of it with the vault or with other projects")
 	cmd.Flags().BoolVar(&folder, "folder", false, "register this folder alone, not the repository around it")
 	a.dryRunFlag(cmd)
 	a.trackFlag(cmd)

@@ -20,8 +20,8 @@ const maxFindingsShown = 10
 // that it returns reads them, once they are parsed.
 func (a *app) analysisFlags(cmd *cobra.Command, o *settings.Overrides) func() settings.Overrides {
 	flags := cmd.Flags()
-	days := flags.Int("days", 0, "the window, in days (default 7)")
-	threshold := flags.Int("threshold", 0, "occurrences in the window that make a pattern (default 5)")
+	days := flags.Int("days", 0, "look at the last `N` days (default 7)")
+	threshold := flags.Int("threshold", 0, "take `N` occurrences in those days for a pattern (default 5)")
 	flags.StringVar(&o.Config, "config", "", "read the settings from `FILE`, not .synapse_config.json")
 	flags.StringVar(&o.Output, "output", "", "write the report to `FILE`")
 	return func() settings.Overrides {

@@ -21,6 +21,7 @@ import (
 func (a *app) brainCommand() *cobra.Command {
 	stop := &cobra.Command{
 		Use: "stop", Short: "Stop updating the project's folder, and leave its files", Args: cobra.NoArgs,
+		Example: "  brainsyncd brain stop",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return answer(cmd, a, engine.BrainStop, engine.None{}, func(r engine.BrainResult) {
 				a.printf("%s %s updated. `brainsyncd brain create` takes it up again.\n", a.brainPath(r), a.tense("is no longer", "would no longer be"))
@@ -122,6 +123,7 @@ func (a *app) brainUpdateCommand(use, short string) *cobra.Command {
 	var request engine.BrainRequest
 	cmd := &cobra.Command{
 		Use: use, Short: short, Args: cobra.NoArgs,
+		Example: "  brainsyncd brain " + use + " --dry-run",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return answer(cmd, a, engine.BrainUpdate, request, func(r engine.BrainResult) {
 				a.printf("%s %s %s in vault\n", a.tense("Documentation synced:", "Documentation preview:"), markdown.Count(len(changedFiles(r)), "file"), a.tense("updated", "would be updated"))

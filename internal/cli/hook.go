@@ -29,6 +29,7 @@ func (a *app) hookCommand() *cobra.Command {
 A session starts with a brief, is told the time again after a pause or many
 tool calls, and gets the known fix for a command that fails. Its end prompts a
 sync. The exit status is always 0. In a terminal, this shows the brief.`,
+		Example:   "  brainsyncd hook    see what a session in this folder starts with",
 		ValidArgs: []string{"claude", "codex", "gemini"},
 		// An error, even in --help, must not end with a status that blocks the agent.
 		DisableFlagParsing: true,

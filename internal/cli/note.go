@@ -45,6 +45,8 @@ Without arguments, or with "-", it reads notes as JSON from standard input.`,
 	}
 	correct := &cobra.Command{
 		Use: "correct ID [TEXT]", Short: "Change a note's text, reason or kind", Args: cobra.MinimumNArgs(1),
+		Example: `  brainsyncd note correct nk3x7q2m5a "Store readings in bbolt"
+  brainsyncd note correct nk3x7q2m5a --why "backups are one copy"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			draft.Corrects, draft.Text = args[0], strings.Join(args[1:], " ")
 			return a.takeNotes(cmd, draft)
@@ -53,6 +55,7 @@ Without arguments, or with "-", it reads notes as JSON from standard input.`,
 	correct.Flags().StringVar((*string)(&draft.Kind), "kind", "", "make it a note of this `KIND`")
 	withdraw := &cobra.Command{
 		Use: "withdraw ID...", Short: "Take notes out of every file", Args: cobra.MinimumNArgs(1),
+		Example: "  brainsyncd note withdraw nk3x7q2m5a",
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			drafts := make([]notes.Draft, len(ids))
 			for i, id := range ids {
@@ -116,6 +119,8 @@ func (a *app) noteListCommand() *cobra.Command {
 	var request engine.NotesRequest
 	cmd := &cobra.Command{
 		Use: "list [KIND]", Short: "List the project's notes with their ids", Args: cobra.MaximumNArgs(1),
+		Example: `  brainsyncd note list
+  brainsyncd note list decision --all`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Kind = notes.Kind(strings.Join(args, ""))
 			all, err := ask(cmd, a, engine.Notes, request)

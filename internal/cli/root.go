@@ -127,12 +127,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.importCommand(),
 		a.forgetCommand(),
 	)
+	explainArguments(root)
+	plainSwitches(root)
 	return root
-}
-
-// parent makes a command that only holds others, and refuses an unknown one.
-func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
-	cmd.AddCommand(commands...)
-	return cmd
 }

@@ -17,6 +17,7 @@ func (a *app) runCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "run [PATH...]",
 		Short:   "Register the paths, then run the daemon in the foreground",
+		Long:    "Register the paths, then run the daemon in the foreground until interrupted.\nIt watches every registered project. `brainsyncd install` runs it as a service.",
 		Example: "  brainsyncd run ~/code/api",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			err := a.addPaths(cmd, engine.AddRequest{}, paths, a.printAdded)

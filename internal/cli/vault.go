@@ -81,6 +81,7 @@ func dialectName(d vault.Dialect) string {
 func (a *app) vaultStatusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "status", Short: "Show the vault at a glance", Args: cobra.NoArgs,
+		Example: "  brainsyncd vault status",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return answer(cmd, a, engine.VaultStatus, engine.None{}, a.printVaultStatus)
 		},
@@ -168,6 +169,7 @@ func (a *app) printLint(result engine.LintResult) {
 func (a *app) vaultHeartbeatCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "heartbeat", Short: "Write the vault's health report, as the daemon does daily", Args: cobra.NoArgs,
+		Example: "  brainsyncd vault heartbeat",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return answer(cmd, a, engine.VaultHeartbeat, engine.None{}, func(beat engine.HeartbeatResult) {
 				a.printf("Health score: %d/10\n", beat.Score)

@@ -33,9 +33,10 @@ _learnings/ until you approve it.`,
 	}
 	cmd.Flags().BoolVar(&request.All, "all", false, "list approved and rejected ones too")
 
-	act := func(use, short string, verdict review.Verdict) *cobra.Command {
+	act := func(use, short, example string, verdict review.Verdict) *cobra.Command {
 		sub := &cobra.Command{
 			Use: use, Short: short, Args: cobra.MinimumNArgs(1),
+			Example: "  brainsyncd vault review " + example,
 			RunE: func(cmd *cobra.Command, ids []string) error {
 				if len(ids) > 1 && request.Wording != (review.Wording{}) {
 					return engine.Usagef("new wording is for one candidate at a time")
@@ -51,10 +52,10 @@ _learnings/ until you approve it.`,
 		cmd.AddCommand(sub)
 		return sub
 	}
-	act("approve ID...", "Write candidates to the vault", review.Approved).
+	act("approve ID...", "Write candidates to the vault", "approve 3fa9c1d2", review.Approved).
 		Flags().BoolVar(&request.Force, "force", false, "approve a decision although the vault has one on its subject")
-	act("edit ID", "Reword a candidate, or reopen a rejected one", review.Pending)
-	act("reject ID...", "Turn candidates down for good", review.Rejected)
+	act("edit ID", "Reword a candidate, or reopen a rejected one", `edit 3fa9c1d2 --title "Pin the toolchain in CI"`, review.Pending)
+	act("reject ID...", "Turn candidates down for good", "reject 77b0e4aa", review.Rejected)
 	return cmd
 }
 

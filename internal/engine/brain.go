@@ -67,7 +67,7 @@ func (j *job) brainVault(b *brain.Brain) (string, error) {
 	case j.project.Private:
 		return "", fmt.Errorf("%s is private, which keeps it out of the vault; `brainsyncd add --private=false` changes that", j.project.Name)
 	case root == "":
-		return "", errors.New("no vault is set; give one with `brain create --vault DIR`, or run `brainsyncd config set second_brain_path DIR`")
+		return "", errors.New("no vault is set; give one with `brain create --vault DIR`, or run `brainsyncd vault use DIR`")
 	case !vault.Exists(root):
 		return "", fmt.Errorf("the vault %s is missing", root)
 	default:

@@ -67,7 +67,7 @@ type located struct {
 // locate finds the project that holds dir, registered or not. On the way it
 // learns of a registered project's new worktree or new place.
 func (e *Engine) locate(ctx context.Context, dir string) (located, error) {
-	if _, err := os.Stat(dir); err != nil {
+	if err := project.CheckFolder(dir); err != nil {
 		return located{}, err
 	}
 	registry, err := project.LoadRegistry(e.paths.Registry())

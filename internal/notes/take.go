@@ -103,7 +103,7 @@ func (d Draft) event(existing []Note) (event.Event, error) {
 	if id := cmp.Or(d.Corrects, d.Withdraws); id != "" {
 		i := slices.IndexFunc(existing, func(n Note) bool { return n.ID == id })
 		if i < 0 {
-			return e, fmt.Errorf("this project has no note %q; brainsyncd note list shows the ids", id)
+			return e, fmt.Errorf("this project has no note %q; `brainsyncd note list` shows the ids", id)
 		}
 		old := existing[i]
 		e.Replaces, e.Type = id, string(old.Kind)

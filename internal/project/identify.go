@@ -31,8 +31,23 @@ type Site struct {
 	subfolder string
 }
 
+// CheckFolder says in a user's words why dir is no folder to work in.
+func CheckFolder(dir string) error {
+	switch info, err := os.Stat(dir); {
+	case errors.Is(err, os.ErrNotExist):
+		return fmt.Errorf("%s does not exist; name a project's folder", dir)
+	case err == nil && !info.IsDir():
+		return fmt.Errorf("%s is a file; name a project's folder", dir)
+	default:
+		return err
+	}
+}
+
 // Survey finds the project root that dir stands for.
 func Survey(ctx context.Context, dir, home string, scope Scope) (Site, error) {
+	if err := CheckFolder(dir); err != nil {
+		return Site{}, err
+	}
 	resolved, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return Site{}, err

@@ -25,7 +25,7 @@ type Project struct {
 	// Origin identifies the project again after a move.
 	Origin Origin `json:"origin"`
 
-	// Private keeps the project out of the vault and of all that is cross-project.
+	// Private means that nothing of the project is shared with the vault or with other projects.
 	Private bool      `json:"private,omitempty"`
 	Added   time.Time `json:"added,omitzero"`
 }
