@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -42,6 +43,8 @@ type Options struct {
 	Echo  io.Writer        // gets a copy of the log
 	Now   func() time.Time // the wall clock
 	Tick  time.Duration    // how often the wall clock is looked at
+	// Bloated, if set, says whether the process is worth replacing for its memory.
+	Bloated func(uptime time.Duration) bool
 }
 
 type daemon struct {
@@ -57,6 +60,8 @@ type daemon struct {
 	reload     signal        // the settings or the registry changed
 	obstructed signal        // some work is worth trying again
 	tidy       *time.Timer
+	tidied     atomic.Bool  // no work has ended since memory was given back
+	working    sync.RWMutex // each request and pass holds a share
 	workers    sync.WaitGroup
 
 	transcripts transcriptQueue
@@ -122,6 +127,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		runtime.GC() // pooled buffers outlive one collection
 		debug.FreeOSMemory()
 		releaseCode()
+		d.tidied.Store(true)
 	})
 	defer d.tidy.Stop()
 
@@ -131,7 +137,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	defer d.workers.Wait()
 	ctx, d.stop = context.WithCancel(ctx)
 	defer d.stop()
-	d.workers.Go(func() { rpc.Serve(ctx, listener, d.engine, d.worked) })
+	d.workers.Go(func() { rpc.Serve(ctx, listener, d.engine, d.work) })
 	d.workers.Go(func() { d.readTranscripts(ctx) })
 	return d.supervise(ctx)
 }
@@ -146,15 +152,21 @@ func (d *daemon) waitForStore(ctx context.Context) (*engine.Engine, error) {
 	return nil, ctx.Err()
 }
 
-func (d *daemon) worked() { d.tidy.Reset(tidyAfter) }
+// work runs a request or a pass.
+func (d *daemon) work(do func()) {
+	d.working.RLock()
+	defer d.working.RUnlock()
+	do()
+	d.tidy.Reset(tidyAfter)
+	d.tidied.Store(false)
+}
 
 // inTurn runs one piece of work when a slot is free.
 func (d *daemon) inTurn(ctx context.Context, work func()) {
 	select {
 	case d.passes <- struct{}{}:
-		work()
+		d.work(work)
 		<-d.passes
-		d.worked()
 	case <-ctx.Done():
 	}
 }

@@ -60,5 +60,8 @@ func replaced(was os.FileInfo, path string) bool {
 // StartAfresh replaces this process with a new daemon under the same process
 // id, so a service manager sees no stop. It returns only on failure.
 func StartAfresh() error {
+	if err := os.Setenv(afreshVariable, "1"); err != nil {
+		return err
+	}
 	return syscall.Exec(programPath(), []string{os.Args[0], "run"}, os.Environ())
 }

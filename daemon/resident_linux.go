@@ -26,3 +26,14 @@ func releaseCode() {
 		}
 	}
 }
+
+// ownMemory returns the process's RssAnon and VmHWM in bytes, or zeros.
+func ownMemory() (resident, peak int64) {
+	status, _ := os.ReadFile("/proc/self/status")
+	field := func(name string) (kB int64) {
+		_, rest, _ := strings.Cut(string(status), "\n"+name+":")
+		_, _ = fmt.Sscan(rest, &kB)
+		return kB
+	}
+	return field("RssAnon") << 10, field("VmHWM") << 10
+}

@@ -57,6 +57,9 @@ func (d *daemon) supervise(ctx context.Context) error {
 			if err := foundations.check(ctx); err != nil {
 				return err
 			}
+			if err := d.stopIfBloated(); err != nil {
+				return err
+			}
 		}
 	}
 }

@@ -119,8 +119,7 @@ func (d *daemon) readTranscripts(ctx context.Context) {
 		q.files, q.all = nil, false
 		q.mu.Unlock()
 		if all || len(files) > 0 {
-			d.engine.ReadTranscripts(ctx, files)
-			d.worked()
+			d.work(func() { d.engine.ReadTranscripts(ctx, files) })
 		}
 	}
 }

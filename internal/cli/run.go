@@ -27,7 +27,7 @@ func (a *app) runCommand() *cobra.Command {
 			daemonPace.keep()
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
-			options := daemon.Options{Paths: a.paths}
+			options := daemon.Options{Paths: a.paths, Bloated: daemon.Bloated}
 			if term.IsTerminal(int(os.Stderr.Fd())) {
 				options.Echo = os.Stderr
 			}

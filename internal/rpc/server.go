@@ -45,8 +45,8 @@ func Listen(socket string) (net.Listener, error) {
 }
 
 // Serve answers requests until ctx ends, then waits for those under way.
-// served is called after each.
-func Serve(ctx context.Context, listener net.Listener, e *engine.Engine, served func()) {
+// Each is run by work, which may end ctx first and so refuse it.
+func Serve(ctx context.Context, listener net.Listener, e *engine.Engine, work func(func())) {
 	var requests sync.WaitGroup
 	defer requests.Wait()
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
@@ -58,10 +58,7 @@ func Serve(ctx context.Context, listener net.Listener, e *engine.Engine, served 
 		case err != nil:
 			time.Sleep(acceptRetry) // out of descriptors, for now
 		default:
-			requests.Go(func() {
-				defer served()
-				answer(ctx, conn, e)
-			})
+			requests.Go(func() { work(func() { answer(ctx, conn, e) }) })
 		}
 	}
 }
