@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,7 +41,8 @@ type job struct {
 	files  func() ([]string, error)   // project.Files, read at most once
 	status func() (git.Status, error) // git status, run at most once
 
-	briefed  bool // the hook's brief is as current as this job can make it
+	unsaved  map[string][]byte // cache entries that must not outlast the job
+	briefed  bool              // the hook's brief is as current as this job can make it
 	warnings []string
 	writes   []writer.Result
 	lock     *sync.Mutex
@@ -57,7 +59,7 @@ const (
 // newJob starts a job that concerns no one project.
 func (e *Engine) newJob(ctx context.Context, call Call) (*job, error) {
 	settings, err := e.Settings()
-	j := &job{Engine: e, ctx: ctx, call: call, now: e.clock(), settings: settings}
+	j := &job{Engine: e, ctx: ctx, call: call, now: e.clock(), settings: settings, unsaved: map[string][]byte{}}
 	if !call.AsOf.IsZero() {
 		j.now = call.AsOf.In(j.now.Location())
 	}
@@ -172,13 +174,21 @@ func cachedWhile[Value any](j *job, name, stamp string, holds func(Value) bool, 
 		Value Value  `json:"value"`
 	}
 	table, key := j.data.Table(cacheTable), j.project.ID+"/"+name
-	if found, err := table.Load(key, &entry); err == nil && found && entry.Stamp == stamp && holds(entry.Value) {
+	found, err := true, json.Unmarshal(j.unsaved[key], &entry)
+	if err != nil {
+		found, err = table.Load(key, &entry)
+	}
+	if err == nil && found && entry.Stamp == stamp && holds(entry.Value) {
 		return entry.Value, nil
 	}
 	value, err := compute()
-	if err != nil || j.call.DryRun || !j.call.AsOf.IsZero() {
+	if err != nil {
 		return value, err
 	}
 	entry.Stamp, entry.Value = stamp, value
+	if j.call.DryRun || !j.call.AsOf.IsZero() {
+		j.unsaved[key], err = json.Marshal(entry)
+		return value, err
+	}
 	return value, table.Save(key, entry)
 }
