@@ -184,6 +184,14 @@ func (s *Store) checkFormat() error {
 	return nil
 }
 
+// Release hands back the mapped pages that a large read or write left resident.
+func (s *Store) Release() {
+	_ = s.view(func(tx *bolt.Tx) error { // the next request meets the same fault
+		s.releaseIn(tx)
+		return nil
+	})
+}
+
 // Close releases the file.
 func (s *Store) Close() error {
 	switch db := s.db; {

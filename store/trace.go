@@ -18,7 +18,7 @@ const (
 	lastPortion  = 1024
 	// After so many events, a read or a commit hands back the pages that it has
 	// mapped, or a long trace would end up resident as a whole.
-	releaseEvery = 16 * lastPortion
+	releaseEvery = 3 * lastPortion
 )
 
 // Trace is one project's events. It implements event.Trace.

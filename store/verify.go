@@ -2,12 +2,24 @@ package store
 
 import bolt "go.etcd.io/bbolt"
 
+// verifiedAtOnce is how many bytes Verify reads before it hands their pages back.
+const verifiedAtOnce = 2 << 20
+
 // Verify reads every record and checks its checksum.
 func (s *Store) Verify() error {
 	return s.view(func(tx *bolt.Tx) error {
+		unreleased := 0
+		check := func(key, value []byte) error {
+			if unreleased += len(value); unreleased > verifiedAtOnce {
+				unreleased = 0
+				s.releaseIn(tx)
+			}
+			_, err := s.unseal(key, value)
+			return err
+		}
 		for _, name := range [][]byte{projectsBucket, tablesBucket} {
 			if top := tx.Bucket(name); top != nil {
-				if err := s.verify(top); err != nil {
+				if err := eachRecord(top, check); err != nil {
 					return err
 				}
 			}
@@ -16,12 +28,11 @@ func (s *Store) Verify() error {
 	})
 }
 
-func (s *Store) verify(b *bolt.Bucket) error {
+func eachRecord(b *bolt.Bucket, visit func(key, value []byte) error) error {
 	return b.ForEach(func(key, value []byte) error {
 		if value == nil {
-			return s.verify(b.Bucket(key))
+			return eachRecord(b.Bucket(key), visit)
 		}
-		_, err := s.unseal(key, value)
-		return err
+		return visit(key, value)
 	})
 }

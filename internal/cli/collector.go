@@ -21,8 +21,8 @@ type pace struct {
 const leastGrowth = 40
 
 var (
-	commandPace = pace{growth: 300, ceiling: 42 << 20}
-	daemonPace  = pace{growth: 100, ceiling: 42 << 20}
+	commandPace = pace{growth: 300, ceiling: 34 << 20}
+	daemonPace  = pace{growth: 100, ceiling: 34 << 20}
 	mapPace     = pace{growth: 300, ceiling: 128 << 20} // parsers make much garbage
 )
 
