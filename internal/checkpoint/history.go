@@ -57,6 +57,19 @@ type history struct {
 	in          Input
 }
 
+// Prefetch asks git what Check will as a rule ask about a whole repository, so
+// that a context that remembers has the answers ready.
+func Prefetch(ctx context.Context, root string) {
+	repo, err := git.Open(ctx, root)
+	if err != nil || repo.Top != root || !HasContext(root) {
+		return
+	}
+	h := history{top: root}
+	if commits, _, _ := h.list(ctx, recentCommits); len(commits) > 0 { // Check meets the same fault
+		h.files(ctx, commits[0])
+	}
+}
+
 // read finds the last session. It reads further back only while it has found none.
 func (h history) read(ctx context.Context, r *Report) error {
 	seen, examined := map[string]bool{}, 0

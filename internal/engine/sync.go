@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/audit"
+	"github.com/brainsyncd/brainsyncd/internal/checkpoint"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
@@ -58,6 +59,7 @@ func (e *Engine) Sync(ctx context.Context, call Call, request SyncRequest) (Sync
 	defer j.end()
 	if j.checkout == j.project.Root {
 		go func() { _, _ = j.status() }() // while the sources are read; the digest takes its result
+		go checkpoint.Prefetch(j.ctx, j.checkout)
 	}
 	j.catchUp()
 	s := syncing{job: j, label: "sync", trace: j.trace, migrate: request.Migrate}
