@@ -23,10 +23,11 @@ func (a *app) noteCommand() *cobra.Command {
   shipped                              CHANGELOG.md, STATUS.md, the vault
   decision, active, bug                STATUS.md, brain.md, the vault
   next                                 STATUS.md, the vault
-  asset, fact, gotcha                  brain.md
-  feedback, project, reference, user   a memory file of its own
+  fact, gotcha                         brain.md, the vault
+  asset                                brain.md
+  feedback, project, reference, user   a memory file of its own, the vault
 
-A decision or gotcha that ends in #shared is offered to "vault review".
+A decision, gotcha, fact or feedback tagged #shared is offered to "vault review".
 Without arguments, or with "-", it reads notes as JSON from standard input.`,
 		Example: `  brainsyncd note decision "Store readings in SQLite" --why "one file to back up"
   brainsyncd note feedback "Never mock the database" --why "a migration broke unseen" --how "use a temporary file"
