@@ -147,7 +147,7 @@ func (a *app) brainPath(r engine.BrainResult) string {
 }
 
 func changedFiles(r engine.BrainResult) (files []string) {
-	for _, result := range (writer.Report{Results: r.Writes}).Changed() {
+	for _, result := range r.Writes.Changed() {
 		if file := strings.TrimPrefix(result.Target.Path, r.Folder+"/"); !slices.Contains(files, file) {
 			files = append(files, file)
 		}

@@ -94,9 +94,8 @@ func (a *app) printWrites(written engine.Written) {
 }
 
 func (a *app) finishWrites(written engine.Written) error {
-	report := writer.Report{Results: written.Writes}
 	if !a.json {
-		_, _ = a.out.WriteString(report.Diff()) // as it is, so that it applies
+		_, _ = a.out.WriteString(written.Writes.Diff()) // as it is, so that it applies
 	}
 	if err := a.flush(); err != nil {
 		return err
@@ -104,7 +103,7 @@ func (a *app) finishWrites(written engine.Written) error {
 	for _, warning := range written.Warnings {
 		fmt.Fprintln(os.Stderr, "warning:", printable(warning))
 	}
-	return report.Err()
+	return written.Writes.Err()
 }
 
 // progress is one line on a terminal's stderr, drawn only once a read proves long.

@@ -97,7 +97,7 @@ func (a *app) setUp(cmd *cobra.Command, request setup.Request, yes bool) error {
 		}
 		return a.finishWrites(result.Written)
 	}
-	if changes := (writer.Report{Results: result.Writes}).Changed(); len(changes) > 0 && !a.json {
+	if changes := result.Writes.Changed(); len(changes) > 0 && !a.json {
 		a.printSettingsDiff(changes)
 		if !yes && interactive() {
 			if err := a.confirm("Change " + markdown.Count(len(changes), "file") + "?"); err != nil {

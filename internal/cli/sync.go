@@ -39,7 +39,7 @@ func (a *app) printSync(r engine.SyncResult) {
 		a.printf("%s\n", audit.Brief(*r.Audit))
 	}
 	switch {
-	case (writer.Report{Results: r.Writes}).Err() != nil:
+	case r.Writes.Err() != nil:
 		a.printf("Sync incomplete. (mode: %s)\n", r.Mode)
 	case !r.Changed:
 		a.printf("Sync complete. No meaningful changes to record.\n")

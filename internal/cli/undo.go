@@ -52,12 +52,12 @@ again what you undid; a command that you run does.`,
 
 func (a *app) printUndone(undone engine.UndoResult) {
 	verb := "Undid"
-	switch report := (writer.Report{Results: undone.Writes}); {
-	case report.Err() != nil && len(report.Changed()) == 0:
+	switch failed := undone.Writes.Err() != nil; {
+	case failed && !changedAny(undone.Written):
 		verb = "Cannot undo"
 	case a.call.DryRun:
 		verb = "Would undo"
-	case slices.ContainsFunc(undone.Writes, func(r writer.Result) bool { return r.Outcome == writer.Failed }):
+	case failed:
 		verb = "Partly undid"
 	}
 	a.printf("%s change %d (%s, %s)\n", verb, undone.ID, undone.Label, undone.Time.Local().Format(minuteLayout))

@@ -10,7 +10,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/engine"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
-	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 func (a *app) vaultCommand() *cobra.Command {
@@ -186,5 +185,5 @@ func (a *app) vaultHeartbeatCommand() *cobra.Command {
 }
 
 func changedAny(written engine.Written) bool {
-	return len(writer.Report{Results: written.Writes}.Changed()) > 0
+	return len(written.Writes.Changed()) > 0
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -141,11 +140,8 @@ func (j *job) rewrite(label, file string, change func(text string) (string, erro
 	report, err := j.apply(label, writer.Edit{Target: target, Change: writer.Rewrite{
 		Func: func(text string, _ bool) (string, error) { return change(text) },
 	}})
-	if err = cmp.Or(err, report.Err()); err != nil {
+	if err = cmp.Or(err, report.Missed()); err != nil {
 		return false, err
-	}
-	if result := report.Results[0]; result.Outcome == writer.Held {
-		return false, fmt.Errorf("%s %s", target.Abs(), result.Reason.Explain())
 	}
 	return len(report.Changed()) > 0, nil
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -103,8 +104,5 @@ func (j *job) setConfig(key config.Key, project, value string) error {
 			return string(changed), err
 		},
 	}})
-	if err != nil {
-		return err
-	}
-	return report.Err()
+	return cmp.Or(err, report.Missed())
 }

@@ -6,8 +6,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-
-	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // Stage is a set of things that the daemon does for a project.
@@ -104,7 +102,7 @@ func (j *job) runSteps(steps []step) {
 			return
 		}
 		faults := slices.Clone(j.warnings[warned:])
-		if err := (writer.Report{Results: j.writes[wrote:]}).Err(); err != nil {
+		if err := j.writes[wrote:].Err(); err != nil {
 			faults = append(faults, strings.Split(err.Error(), "\n")...)
 		}
 		if !j.call.DryRun {

@@ -55,13 +55,8 @@ func (e *Engine) Setup(ctx context.Context, call Call, request setup.Request) (S
 // applySetup takes back what it wrote if a part fails. Only a skill may be held.
 func (e *Engine) applySetup(ctx context.Context, plan setup.Plan, options writer.Options) (writer.Report, error) {
 	report, err := e.writer.Apply(ctx, slices.Concat(plan.Settings, plan.Skills), options)
-	err = errors.Join(err, report.Err())
-	for _, result := range report.Results[:len(plan.Settings)] {
-		if result.Outcome == writer.Held {
-			err = errors.Join(err, fmt.Errorf("%s %s", result.Target.Abs(), result.Reason.Explain()))
-		}
-	}
-	if err == nil {
+	settings, skills := report.Results[:len(plan.Settings)], report.Results[len(plan.Settings):]
+	if err = errors.Join(err, settings.Missed(), skills.Err()); err == nil {
 		return report, nil
 	}
 	if report.ID != 0 {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/project"
@@ -132,7 +131,7 @@ func (j *job) moveOldActivity(v vault.Vault) (int, error) {
 		return 0, err
 	}
 	report, err := j.apply("archive the activity log", move.Archive...)
-	if err != nil || slices.ContainsFunc(report.Results, func(r writer.Result) bool { return r.Outcome == writer.Held || r.Outcome == writer.Failed }) {
+	if err != nil || report.Missed() != nil { // the job's results tell why
 		return 0, err
 	}
 	entry := activity.Entry{Operation: activity.Update, Description: fmt.Sprintf(v.Say("old entries moved to _sessions: %d", "entradas antigas movidas para _sessions: %d"), move.Count)}

@@ -14,7 +14,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/vault/library"
 	"github.com/brainsyncd/brainsyncd/internal/vault/review"
 	"github.com/brainsyncd/brainsyncd/internal/version"
-	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // CaptureResult says where a braindump or a source went.
@@ -145,7 +144,7 @@ func approvedVersions(root string) (versions []byte) {
 // refreshBriefs has new notes in Tier 2 reach each project's next session. The
 // caller holds no project's lock.
 func (j *job) refreshBriefs() {
-	if !j.call.DryRun && len(writer.Report{Results: j.writes}.Changed()) > 0 {
+	if !j.call.DryRun && len(j.writes.Changed()) > 0 {
 		j.warn(j.inEachProject(Call{}, func(in *job) { _ = in.prepareBrief() })) // the project's next pass tries again, and reports
 	}
 }

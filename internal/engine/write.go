@@ -10,8 +10,8 @@ import (
 // Written is the part of a result that says what happened to files. Results
 // of operations that write embed it.
 type Written struct {
-	Writes   []writer.Result `json:"writes,omitempty"`
-	Warnings []string        `json:"warnings,omitempty"`
+	Writes   writer.Results `json:"writes,omitempty"`
+	Warnings []string       `json:"warnings,omitempty"`
 }
 
 // Outcome lets a face treat all results that embed Written alike.

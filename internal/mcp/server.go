@@ -15,7 +15,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/engine"
 	"github.com/brainsyncd/brainsyncd/internal/rpc"
 	"github.com/brainsyncd/brainsyncd/internal/version"
-	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // maxResult bounds every result, in bytes.
@@ -123,7 +122,7 @@ func (c *call) finish(written engine.Written) error {
 	for _, warning := range written.Warnings {
 		c.say("Warning: %s", warning)
 	}
-	return writer.Report{Results: written.Writes}.Err()
+	return written.Writes.Err()
 }
 
 func bounded(text string) string {

@@ -77,14 +77,17 @@ func (r Result) Changed() bool {
 
 // Report is what one Apply or Undo did.
 type Report struct {
-	ID      uint64   `json:"id,omitempty"` // of the change set; 0 if no file changed
-	Results []Result `json:"results"`      // one for each edit, in their order
+	ID      uint64 `json:"id,omitempty"` // of the change set; 0 if no file changed
+	Results `json:"results"`
 }
 
+// Results has one result for each edit, in their order.
+type Results []Result
+
 // Changed lists the results that changed a file.
-func (r Report) Changed() []Result {
+func (r Results) Changed() []Result {
 	var changed []Result
-	for _, result := range r.Results {
+	for _, result := range r {
 		if result.Changed() {
 			changed = append(changed, result)
 		}
@@ -93,23 +96,34 @@ func (r Report) Changed() []Result {
 }
 
 // Diff joins the diffs of a dry run.
-func (r Report) Diff() string {
+func (r Results) Diff() string {
 	var diff strings.Builder
-	for _, result := range r.Results {
+	for _, result := range r {
 		diff.WriteString(result.Diff)
 	}
 	return diff.String()
 }
 
 // Err joins the failures, naming each file once, or is nil.
-func (r Report) Err() error {
+func (r Results) Err() error {
 	var failures []error
 	named := map[string]bool{}
-	for _, result := range r.Results {
+	for _, result := range r {
 		if path := result.Target.Abs(); result.Outcome == Failed && !named[path] {
 			named[path] = true
 			failures = append(failures, fmt.Errorf("%s: %s", path, result.Error))
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// Missed is Err for edits that must be made: it also names those that were held.
+func (r Results) Missed() error {
+	missed := []error{r.Err()}
+	for _, result := range r {
+		if result.Outcome == Held {
+			missed = append(missed, fmt.Errorf("%s %s", result.Target.Abs(), result.Reason.Explain()))
+		}
+	}
+	return errors.Join(missed...)
 }

@@ -72,7 +72,7 @@ type Options struct {
 }
 
 // Apply makes the edits as one change set. An edit that fails does not stop
-// the others; see [Report.Err]. The error is for a fault in the Table or in
+// the others; see [Results.Err]. The error is for a fault in the Table or in
 // git's exclude file, and comes with the results.
 func (w *Writer) Apply(ctx context.Context, edits []Edit, options Options) (Report, error) {
 	r := w.newRun(ctx, options)
