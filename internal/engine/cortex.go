@@ -41,9 +41,6 @@ func (j *job) supplyCortexModule() error {
 	if err != nil {
 		return err
 	}
-	report, err := j.apply("skills", edits...)
-	if err != nil {
-		return err
-	}
-	return report.Err()
+	_, err = j.apply("skills", edits...)
+	return err
 }

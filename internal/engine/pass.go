@@ -23,8 +23,8 @@ const (
 	Read = Survey | ReadGit | ReadFiles
 )
 
-// step is one part of a pass. Its fault shows in status under its name, and
-// does not stop the steps after it.
+// step is one part of a pass. Its error, its warnings and its failed writes
+// show in status under its name, and do not stop the steps after it.
 type step struct {
 	name  string
 	stage Stage

@@ -94,8 +94,8 @@ func (j *job) leaveVault() error {
 	if err != nil || len(edits) == 0 {
 		return err
 	}
-	report, err := j.apply("add --private", append(edits, j.leaveCurrentState()...)...)
-	return errors.Join(err, report.Err())
+	_, err = j.apply("add --private", append(edits, j.leaveCurrentState()...)...)
+	return err
 }
 
 func (j *job) leaveCurrentState() []writer.Edit {

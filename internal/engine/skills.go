@@ -119,8 +119,8 @@ func (j *job) tendSkills() error {
 	if err != nil {
 		return err
 	}
-	changes, err := j.applySkills(skills.Generate(in))
-	return errors.Join(err, writer.Report{Results: changes.Writes}.Err())
+	_, err = j.applySkills(skills.Generate(in))
+	return err
 }
 
 // skillsKey, after a project's id, holds its ledger in decisionsTable.

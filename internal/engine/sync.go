@@ -80,10 +80,7 @@ func (j *job) settle() error {
 		return err
 	}
 	s := syncing{job: j, label: "sync", trace: j.trace}
-	if err := s.run(); err != nil {
-		return err
-	}
-	return s.report.Err()
+	return s.run()
 }
 
 // syncing is one sync in the making.

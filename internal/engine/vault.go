@@ -232,8 +232,8 @@ func (j *job) dispatchAlone() error {
 	}
 	edits, err := dispatch.Project(dispatch.Input{Vault: j.vault(), Project: j.project, Digest: &d, Now: j.now, AsOf: !j.call.AsOf.IsZero(), States: j.writer.State})
 	j.warn(err)
-	report, err := j.apply("sync", edits...)
-	return errors.Join(err, report.Err())
+	_, err = j.apply("sync", edits...)
+	return err
 }
 
 // inEachProject runs a job in every project that is neither private nor paused.
@@ -259,6 +259,6 @@ func (j *job) expireActiveProjects() error {
 	if err != nil {
 		return err
 	}
-	report, err := j.apply("drop dormant projects", edits...)
-	return errors.Join(err, report.Err())
+	_, err = j.apply("drop dormant projects", edits...)
+	return err
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -103,8 +102,8 @@ func (j *job) dailyHeartbeat() error {
 		_, err := j.candidates(v)
 		return err
 	}
-	result, err := j.heartbeat(v)
-	return errors.Join(err, writer.Report{Results: result.Writes}.Err())
+	_, err := j.heartbeat(v)
+	return err
 }
 
 func (j *job) heartbeat(v vault.Vault) (result HeartbeatResult, err error) {

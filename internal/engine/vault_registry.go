@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -117,10 +116,7 @@ func (j *job) endSession(v vault.Vault, epics []hseos.Epic) (registry.Session, e
 	if err != nil {
 		return session, err
 	}
-	report, err := j.applyLogged(v, "vault end-session", session.Edits, session.Log...)
-	if j.unasked {
-		err = errors.Join(err, report.Err())
-	}
+	_, err = j.applyLogged(v, "vault end-session", session.Edits, session.Log...)
 	return session, err
 }
 

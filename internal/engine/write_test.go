@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/brainsyncd/brainsyncd/internal/config"
+	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
@@ -48,5 +51,31 @@ func TestBusyFileAsksForAnotherPass(t *testing.T) {
 			t.Fatalf("got %+v and %d retries, want %s and 1", report.Results[0], host.retries, want)
 		}
 		_ = lock.Close()
+	}
+}
+
+func TestFailedWriteIsOneFault(t *testing.T) {
+	testenv.Home(t)
+	paths, _ := config.FindPaths()
+	e, err := Open(Options{Paths: paths})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.Close()
+	call := Call{Dir: testenv.Repo(t, nil)}
+	added, err := e.Add(t.Context(), call, AddRequest{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range []string{"Write the guide", "Publish the guide"} {
+		_, err := e.Note(t.Context(), call, NoteRequest{Drafts: []notes.Draft{{ID: notes.NewID(), Kind: notes.Next, Text: text}}})
+		if err := errors.Join(err, os.Chmod(filepath.Join(call.Dir, "STATUS.md"), 0o444)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	e.Pass(t.Context(), added.Project.ID, Settle)
+	faults, err := e.faults(added.Project.ID)
+	if err != nil || len(faults) != 1 || len(faults[0].Messages) != 1 || !strings.HasSuffix(faults[0].Messages[0], "STATUS.md: the file is read-only") {
+		t.Errorf("got %+v, %v", faults, err)
 	}
 }
