@@ -54,14 +54,9 @@ func (j *job) workplace() string {
 	}
 	last, _ := event.Collect(j.trace, event.Query{Kinds: []event.Kind{event.Prompt}, Until: j.now, NewestFirst: true}, 1) // the digest reports a fault
 	for _, place := range j.project.Aliases {
-		top := strings.TrimSuffix(place, "/"+j.project.Origin.Subfolder)
-		link, _ := markdown.ReadBytes(filepath.Join(top, ".git")) // a file only in a linked worktree
-		gitDir, linked := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
-		if !linked || len(last) == 0 {
+		gitDir, _ := git.LinkedDir(strings.TrimSuffix(place, "/"+j.project.Origin.Subfolder)) // only a linked worktree has one
+		if gitDir == "" || len(last) == 0 {
 			continue
-		}
-		if !filepath.IsAbs(gitDir) {
-			gitDir = filepath.Join(top, gitDir)
 		}
 		if head, _ := markdown.ReadBytes(filepath.Join(gitDir, "HEAD")); string(head) == "ref: refs/heads/"+last[0].Branch+"\n" {
 			return place

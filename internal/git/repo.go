@@ -70,13 +70,3 @@ func (r Repo) Operation() string {
 	}
 	return ""
 }
-
-// GitDirs lists the git dir of each checkout, commonDir first, without running git.
-func GitDirs(commonDir string) []string {
-	dirs := []string{commonDir}
-	linked, _ := os.ReadDir(filepath.Join(commonDir, "worktrees")) // most repositories have none
-	for _, entry := range linked {
-		dirs = append(dirs, filepath.Join(commonDir, "worktrees", entry.Name()))
-	}
-	return dirs
-}

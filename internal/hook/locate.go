@@ -3,8 +3,8 @@ package hook
 import (
 	"errors"
 	"path/filepath"
-	"strings"
 
+	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 )
@@ -41,15 +41,11 @@ func locate(projects project.Set, dir string) (project.Location, bool) {
 // submodules. If that is a linked worktree, common is its repository's git folder.
 func checkoutOf(dir string) (top, common string) {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		link, err := markdown.ReadBytes(filepath.Join(dir, ".git"))
+		gitDir, err := git.LinkedDir(dir)
 		if errors.Is(err, markdown.ErrNotFile) {
 			return dir, ""
 		}
-		gitDir, linked := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
-		if !filepath.IsAbs(gitDir) {
-			gitDir = filepath.Join(dir, gitDir)
-		}
-		if linked && filepath.Base(filepath.Dir(gitDir)) == "worktrees" {
+		if filepath.Base(filepath.Dir(gitDir)) == "worktrees" {
 			return dir, project.Resolve(filepath.Dir(filepath.Dir(gitDir)))
 		}
 	}

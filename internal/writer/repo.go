@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/git"
-	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // repo is a checkout, found without running git: a pass with nothing new
@@ -26,36 +25,14 @@ func (r *run) repoOf(s site) *repo { return r.repoAt(filepath.Dir(s.abs())) }
 func (r *run) repoAt(dir string) *repo {
 	found, known := r.repos[dir]
 	if !known {
-		if found = openRepo(dir); found == nil && dir != "/" {
+		if checkout, ok := git.At(dir); ok {
+			found = &repo{Repo: checkout}
+		} else if dir != "/" {
 			found = r.repoAt(filepath.Dir(dir))
 		}
 		r.repos[dir] = found
 	}
 	return found
-}
-
-// openRepo follows the layout that gitrepository-layout(5) describes.
-func openRepo(top string) *repo {
-	follow := func(dir, file, prefix string) (string, bool) {
-		line, err := markdown.ReadBytes(filepath.Join(dir, file))
-		to, ok := strings.CutPrefix(strings.TrimRight(string(line), "\r\n"), prefix)
-		if !filepath.IsAbs(to) {
-			to = filepath.Join(dir, to)
-		}
-		return to, err == nil && ok
-	}
-	gitDir := filepath.Join(top, ".git")
-	if to, ok := follow(top, ".git", "gitdir: "); ok {
-		gitDir = to
-	}
-	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil {
-		return nil
-	}
-	common := gitDir
-	if to, ok := follow(gitDir, "commondir", ""); ok {
-		common = to
-	}
-	return &repo{Repo: git.Repo{Top: top, GitDir: gitDir, CommonDir: common}}
 }
 
 // rel is a file's path from the top of the work tree.
