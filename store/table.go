@@ -126,13 +126,13 @@ func (t Table) Write(changes map[string][]byte) error {
 
 // Delete removes the keys that start with prefix.
 func (t Table) Delete(prefix string) error {
-	gone := map[string][]byte{}
-	err := t.Each(prefix, func(key string, _ []byte) bool {
-		gone[key] = nil
-		return true
-	})
+	keys, err := t.Keys(prefix)
 	if err != nil {
 		return err
+	}
+	gone := make(map[string][]byte, len(keys))
+	for _, key := range keys {
+		gone[key] = nil
 	}
 	return t.Write(gone)
 }

@@ -50,7 +50,7 @@ func TestThePluginHasTheHooksThatSetupInstalls(t *testing.T) {
 	events := hook.Events(event.Claude)
 	for _, e := range events {
 		groups := file.Hooks[e.Name]
-		if len(file.Hooks) != len(events) || len(groups) != 1 || groups[0].Matcher != e.Matcher || groups[0].Hooks[0].Timeout*time.Second != e.Timeout {
+		if len(file.Hooks) != len(events) || len(groups) != 1 || groups[0].Matcher != "" || groups[0].Hooks[0].Timeout*time.Second != e.Timeout {
 			t.Errorf("want %+v among %d events, got %+v among %d", e, len(events), groups, len(file.Hooks))
 		}
 	}

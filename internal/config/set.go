@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // Set returns the settings file with one value changed, and every other byte
@@ -24,7 +26,7 @@ func (k Key) Set(content []byte, project, value string) ([]byte, error) {
 	if project != "" {
 		table = []string{"project", project}
 	}
-	body := bytes.TrimPrefix(content, []byte("\ufeff"))
+	body := bytes.TrimPrefix(content, []byte(markdown.BOM))
 	changed, err := splice(body, table, k.Name, literal)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -20,20 +19,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/tasks"
 )
-
-// Digest is the operation of Engine.Digest.
-var Digest = define("digest", (*Engine).Digest).repeatable()
-
-// Digest returns the state of the project, and writes none of its files.
-func (e *Engine) Digest(ctx context.Context, call Call, _ None) (digest.Digest, error) {
-	j, err := e.begin(ctx, call, anyProject)
-	if err != nil {
-		return digest.Digest{}, err
-	}
-	defer j.end()
-	j.catchUp()
-	return j.digest()
-}
 
 // digest derives the project's state from the trace as it stands.
 func (j *job) digest() (digest.Digest, error) {

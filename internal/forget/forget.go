@@ -19,8 +19,8 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 )
 
-// MinText keeps a slip from matching most of a trace.
-const MinText = 4
+// minText keeps a slip from matching most of a trace.
+const minText = 4
 
 // Selection is events of one project. All that it sets must hold.
 type Selection struct {
@@ -33,7 +33,7 @@ type Selection struct {
 // Check refuses a selection that cannot be meant.
 func (s Selection) Check() error {
 	switch {
-	case s.Text != "" && utf8.RuneCountInString(s.Text) < MinText || !utf8.ValidString(s.Text):
+	case s.Text != "" && utf8.RuneCountInString(s.Text) < minText || !utf8.ValidString(s.Text):
 		return errors.New("the text must be UTF-8, and at least 4 characters long")
 	case !s.Until.IsZero() && s.Until.Before(s.Since):
 		return errors.New("the span ends before it starts")

@@ -8,8 +8,7 @@ import (
 
 // Event is one entry for an agent's settings. Each runs `brainsyncd hook AGENT`.
 type Event struct {
-	Name    string
-	Matcher string // "" matches all
+	Name string
 	// Timeout is only a backstop. Gemini CLI counts it in milliseconds, the others in seconds.
 	Timeout time.Duration
 }
@@ -30,8 +29,8 @@ const (
 // timeout is the longest that Codex allows at the end of a session.
 const timeout = 3 * time.Second
 
-// Events lists what an agent should run the hook for. Every tool matches,
-// since calls are counted.
+// Events lists what an agent should run the hook for. None has a matcher,
+// since every tool's calls are counted.
 func Events(agent event.Source) []Event {
 	var names []string
 	switch agent {

@@ -37,7 +37,6 @@ type Agent struct {
 // Hook is an event for which the agent runs `brainsyncd hook`.
 type Hook struct {
 	Name    string
-	Matcher string
 	Timeout time.Duration
 }
 

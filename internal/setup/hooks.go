@@ -21,8 +21,7 @@ const hooksKey = "hooks"
 
 // hookGroup has the same shape for all three agents.
 type hookGroup struct {
-	Matcher string    `json:"matcher,omitempty"`
-	Hooks   []handler `json:"hooks"`
+	Hooks []handler `json:"hooks"`
 }
 
 type handler struct {
@@ -103,7 +102,7 @@ func (a Agent) addHooks(doc *jsonedit.Document, binary string) error {
 			h.Name, unit = name, time.Millisecond
 		}
 		h.Timeout = json.Number(strconv.Itoa(int(hook.Timeout / unit)))
-		err = cmp.Or(err, doc.Append(hookGroup{hook.Matcher, []handler{h}}, hooksKey, hook.Name))
+		err = cmp.Or(err, doc.Append(hookGroup{[]handler{h}}, hooksKey, hook.Name))
 	}
 	return err
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/jsonedit"
-	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
 // Status is how far an agent's settings connect it to brainsyncd.
@@ -103,7 +102,7 @@ func (c codexConfig) trusts(file string, h foundHook) bool {
 	}
 	for key, state := range c.Hooks.State {
 		path, ok := strings.CutSuffix(key, fmt.Sprintf(":%s:%d:%d", snake.String(), h.group, h.handler))
-		if ok && state.TrustedHash != "" && project.Resolve(path) == project.Resolve(file) {
+		if ok && state.TrustedHash != "" && samePlace(path, file) {
 			return true
 		}
 	}

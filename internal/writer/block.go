@@ -53,18 +53,6 @@ func findBlock(text, opening, closing string) (span Span, found bool) {
 	return span, found
 }
 
-// FindLine makes a Find for the first line of prose that match accepts.
-func FindLine(match func(line string) bool) func(string) (Span, bool) {
-	return func(text string) (Span, bool) {
-		for line := range markdown.Lines(text) {
-			if line.Kind == markdown.Prose && match(line.Text) {
-				return Span{line.Start, line.End}, true
-			}
-		}
-		return Span{}, false
-	}
-}
-
 // FindSection makes a Find for a heading and its text, without the blank lines
 // that follow.
 func FindSection(titles ...string) func(string) (Span, bool) {
@@ -81,9 +69,6 @@ func AtEnd(text string) Spot {
 	}
 	return Spot{At: len(text), Before: "\n"}
 }
-
-// NextLine is an Insert for the very end of the file, as for a row of a log.
-func NextLine(text string) Spot { return Spot{At: len(text)} }
 
 // Under makes an Insert for a list item below a heading such as "## Tasks":
 // after the section's own text and before any subsection. A missing heading is

@@ -48,7 +48,7 @@ func (f *fixture) pass(n int) []writer.Edit {
 		f.inProject("d"+version+"/new.md", writer.File{Content: "new\n"}),
 		f.inProject("d"+strconv.Itoa(n-1)+"/new.md", writer.Remove{}),
 		f.inVault("MEMORY.md", activeLine("a", version)),
-		f.inVault("log.md", writer.Part{Key: version, Text: "entry " + version, Once: true, Insert: writer.NextLine}),
+		f.inVault("log.md", writer.Part{Key: version, Text: "entry " + version, Once: true, Insert: nextLine}),
 	}
 }
 
@@ -139,7 +139,7 @@ func (b brokenTable) Write(changes map[string][]byte) error {
 }
 
 func TestFailingTable(t *testing.T) {
-	entry := writer.Part{Key: "a", Text: "our entry", Insert: writer.NextLine}
+	entry := writer.Part{Key: "a", Text: "our entry", Insert: nextLine}
 	for name, c := range map[string]struct {
 		from                  int
 		meanwhile, next, want string

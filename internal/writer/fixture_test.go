@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/brainsyncd/brainsyncd/internal/config"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
@@ -68,7 +69,7 @@ func (f *fixture) report(text string) writer.Edit {
 func activeLine(name, text string) writer.Part {
 	part := writer.Part{
 		Key:    name,
-		Find:   writer.FindLine(func(line string) bool { return strings.HasPrefix(line, "- **"+name+"**: ") }),
+		Find:   findLine(func(line string) bool { return strings.HasPrefix(line, "- **"+name+"**: ") }),
 		Insert: writer.Under("## Active Projects"),
 	}
 	if text != "" {
@@ -167,3 +168,18 @@ func sameFiles(t testing.TB, got, want map[string]string) {
 		}
 	}
 }
+
+// findLine makes a Find for the first line of prose that match accepts.
+func findLine(match func(line string) bool) func(string) (writer.Span, bool) {
+	return func(text string) (writer.Span, bool) {
+		for line := range markdown.Lines(text) {
+			if line.Kind == markdown.Prose && match(line.Text) {
+				return writer.Span{line.Start, line.End}, true
+			}
+		}
+		return writer.Span{}, false
+	}
+}
+
+// nextLine is an Insert for the very end of the file, as for a row of a log.
+func nextLine(text string) writer.Spot { return writer.Spot{At: len(text)} }

@@ -81,7 +81,7 @@ func TestBlockIsKnownWithoutARecord(t *testing.T) {
 func TestEntryIsAppendedOnceAndInPlace(t *testing.T) {
 	f := plainFixture(t)
 	entry := func(key string) writer.Edit {
-		return f.inVault("log.md", writer.Part{Key: key, Text: "| " + key + " |", Once: true, Insert: writer.NextLine})
+		return f.inVault("log.md", writer.Part{Key: key, Text: "| " + key + " |", Once: true, Insert: nextLine})
 	}
 	f.write(f.vault, "log.md", "| a |\n")
 	before, _ := os.Stat(entry("").Target.Abs())
