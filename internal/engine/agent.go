@@ -9,6 +9,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/search"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
+	"github.com/brainsyncd/brainsyncd/internal/vault/dispatch"
 )
 
 // Identify is the operation of Engine.Identify.
@@ -38,8 +39,5 @@ func fitForAgent(hit search.Hit, p project.Project) bool {
 	case top == "_memory" || top == "_index" || top == vault.Sessions || path.Base(file) == "MEMORY.md":
 		return false
 	}
-	return !holdsDispatch(text) && !strings.Contains(text, "<!-- brainsyncd:")
+	return !dispatch.HoldsBlock(text) && !strings.Contains(text, "<!-- brainsyncd:")
 }
-
-// holdsDispatch recognises a daily note, whatever its name, by a project's block.
-func holdsDispatch(text string) bool { return strings.Contains(text, ": sync from ") }

@@ -17,14 +17,12 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/report"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
-	"github.com/brainsyncd/brainsyncd/internal/vault/mode"
 	"github.com/brainsyncd/brainsyncd/internal/version"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // What the cache keeps of a project's last analysis, besides the whole.
 const (
-	fixesKey    = "/fixes"
 	countsKey   = "/counts"
 	criticalKey = "/critical"
 )
@@ -231,10 +229,8 @@ func (j *job) recommend() error {
 	if err != nil {
 		return err
 	}
-	if !j.call.DryRun && j.call.AsOf.IsZero() {
-		table := j.data.Table(cacheTable)
-		j.warn(table.Save(j.project.ID+fixesKey, r.Fixes))
-		j.warn(table.Save(j.project.ID+criticalKey, criticalKeys(r.Findings)))
+	if !j.call.hypothetical() {
+		j.warn(j.data.Table(cacheTable).Save(j.project.ID+criticalKey, criticalKeys(r.Findings)))
 	}
 	edit := j.reportEdit(r)
 	_, missing := os.Lstat(edit.Target.Abs())
@@ -243,11 +239,6 @@ func (j *job) recommend() error {
 	}
 	_, err = j.apply("analyze", edit)
 	return err
-}
-
-func (j *job) isVault() bool {
-	place, err := mode.Detect(j.project.Root, mode.Known{Home: j.paths.Home, Vault: j.Vault(j.settings), Projects: []string{j.project.Root}})
-	return err == nil && place.Mode != mode.Project
 }
 
 // alert recommends at once if a pattern has turned critical since the last report.
@@ -276,10 +267,11 @@ func criticalKeys(findings []finding.Finding) []string {
 	return keys
 }
 
-// knownFixes returns the fixes that a project's last pass found.
-func (e *Engine) knownFixes(id string) []finding.Fix {
-	var fixes []finding.Fix
-	_, _ = e.store.Table(cacheTable).Load(id+fixesKey, &fixes) // its next pass saves them again
+// knownFixes returns the fixes that a project's last analysis found, without their local wording.
+func (e *Engine) knownFixes(id string) (fixes []finding.Fix) {
+	for _, saved := range SavedFixes(e.paths, id) {
+		fixes = append(fixes, saved.Fix)
+	}
 	return fixes
 }
 

@@ -109,7 +109,7 @@ func (j *job) secondBrain(in audit.Input, projects project.Set) audit.SecondBrai
 	configured := vault
 	if settings.SecondBrainPath != nil {
 		configured = *settings.SecondBrainPath
-	} else if customary := in.Paths.Expand(config.CustomaryVault); vault == "" || vault == customary {
+	} else if customary := in.Paths.CustomaryVault(); vault == "" || vault == customary {
 		configured, vault = config.CustomaryVault, customary
 	}
 	found := audit.FindSecondBrain(configured, vault)

@@ -205,7 +205,7 @@ func (j *job) tendBrain() error {
 	if err != nil || b.Name == "" || b.Stopped || j.project.Private || cmp.Or(b.Vault, j.vault()) == "" {
 		return err
 	}
-	if repo, inGit, err := j.repo(j.project.Root); err != nil || inGit && repo.Operation() != "" {
+	if busy, err := j.midOperation(); err != nil || busy {
 		return err
 	}
 	_, err = j.writeBrain(&b, "brain update", false)

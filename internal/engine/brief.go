@@ -137,7 +137,7 @@ func (j *job) saveFixes(a synapse.Analysis) error {
 
 // keepForHook saves a value if it has changed.
 func (j *job) keepForHook(name string, value any) error {
-	if !j.registered || j.call.DryRun || !j.call.AsOf.IsZero() {
+	if !j.registered || j.call.hypothetical() {
 		return nil
 	}
 	content, err := json.Marshal(value)

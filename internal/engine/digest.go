@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,15 +137,6 @@ func firstAdded(fields []string) map[string]time.Time {
 
 func stampOf(values ...any) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, values...)))
-}
-
-// repo finds the checkout that holds dir. It reports false where there is none, or no git.
-func (j *job) repo(dir string) (git.Repo, bool, error) {
-	repo, err := git.Open(j.ctx, dir)
-	if errors.Is(err, git.ErrNotRepository) || errors.Is(err, exec.ErrNotFound) {
-		return repo, false, nil
-	}
-	return repo, err == nil, err
 }
 
 // overlay is a trace with notes that a dry run does not store.

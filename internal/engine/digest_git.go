@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -105,4 +107,19 @@ func (j *job) distance(head, tip string) (ahead, behind int, err error) {
 		return counts, err
 	})
 	return counts[0], counts[1], err
+}
+
+// repo finds the checkout that holds dir. It reports false where there is none, or no git.
+func (j *job) repo(dir string) (git.Repo, bool, error) {
+	repo, err := git.Open(j.ctx, dir)
+	if errors.Is(err, git.ErrNotRepository) || errors.Is(err, exec.ErrNotFound) {
+		return repo, false, nil
+	}
+	return repo, err == nil, err
+}
+
+// midOperation reports whether a merge, a rebase or the like is under way in the main checkout.
+func (j *job) midOperation() (bool, error) {
+	repo, inGit, err := j.repo(j.project.Root)
+	return inGit && repo.Operation() != "", err
 }

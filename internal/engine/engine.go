@@ -62,6 +62,7 @@ type Engine struct {
 
 	registryMu    sync.Mutex // held from loading the registry to saving it
 	transcriptsMu sync.Mutex // one scan of the agents' folders at a time
+	setupMu       sync.Mutex // held from loading the origins to saving them
 	searching     searchState
 	projectLocks  sync.Map // project id → *sync.Mutex
 

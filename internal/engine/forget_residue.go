@@ -24,9 +24,8 @@ import (
 // forgetSkills removes the skills that quote what is forgotten, which would
 // outlive their evidence. What the rest of the trace supports is made again.
 func (j *job) forgetSkills(selection forget.Selection) error {
-	var ledger skills.Ledger
-	decisions, key := j.store.Table(decisionsTable), j.project.ID+skillsKey
-	if found, err := decisions.Load(key, &ledger); !found || err != nil {
+	ledger, err := j.skillLedger()
+	if err != nil || len(ledger.Skills) == 0 {
 		return err
 	}
 	var edits []writer.Edit
@@ -42,8 +41,8 @@ func (j *job) forgetSkills(selection forget.Selection) error {
 		ledger.History = slices.DeleteFunc(ledger.History, func(c skills.Change) bool { return c.Name == s.Name })
 		return true
 	})
-	_, err := j.apply("forget", edits...)
-	return errors.Join(err, decisions.Save(key, ledger))
+	_, err = j.apply("forget", edits...)
+	return errors.Join(err, j.saveSkillLedger(ledger))
 }
 
 // withdrawSummaries takes back today's block, the project's line and its current

@@ -186,7 +186,7 @@ func cachedWhile[Value any](j *job, name, stamp string, holds func(Value) bool, 
 		return value, err
 	}
 	entry.Stamp, entry.Value = stamp, value
-	if j.call.DryRun || !j.call.AsOf.IsZero() {
+	if j.call.hypothetical() {
 		j.unsaved[key], err = json.Marshal(entry)
 		return value, err
 	}

@@ -22,6 +22,17 @@ type Call struct {
 	Progress func(Progress) `json:"-"`
 }
 
+// hypothetical reports whether what the call derives must not be kept as the present state.
+func (c Call) hypothetical() bool { return c.DryRun || !c.AsOf.IsZero() }
+
+// horizon returns the earlier of a limit and AsOf. The zero time is no limit.
+func (c Call) horizon(until time.Time) time.Time {
+	if until.IsZero() || !c.AsOf.IsZero() && c.AsOf.Before(until) {
+		return c.AsOf
+	}
+	return until
+}
+
 // Progress says how much of a long read is done.
 type Progress struct {
 	What  string `json:"what"`

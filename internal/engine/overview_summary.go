@@ -50,7 +50,7 @@ type Activity struct {
 
 // keepSummary is the daemon's step. An unchanged summary costs no write.
 func (j *job) keepSummary() error {
-	if !j.registered || j.call.DryRun || !j.call.AsOf.IsZero() {
+	if !j.registered || j.call.hypothetical() {
 		return nil
 	}
 	s, err := j.summary()

@@ -75,12 +75,9 @@ func (e *Engine) ViewTimeline(_ context.Context, call Call, request TimelineRequ
 	if err != nil {
 		return page, err
 	}
-	if request.Until.IsZero() || !call.AsOf.IsZero() && call.AsOf.Before(request.Until) {
-		request.Until = call.AsOf
-	}
 	var read int
 	var last time.Time
-	err = e.store.Trace(p.ID).Scan(event.Query{Kinds: request.Show.kinds(), Until: request.Until, NewestFirst: true}, func(next *event.Event) bool {
+	err = e.store.Trace(p.ID).Scan(event.Query{Kinds: request.Show.kinds(), Until: call.horizon(request.Until), NewestFirst: true}, func(next *event.Event) bool {
 		// Pages are told apart by time, so events of one instant stay together.
 		if (len(page.Events) >= timelinePage || read >= timelineReach) && !next.Time.Equal(last) {
 			page.Next = next.Time

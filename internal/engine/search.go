@@ -63,9 +63,7 @@ func (e *Engine) Search(ctx context.Context, call Call, request SearchRequest) (
 	if err != nil {
 		return nil, err
 	}
-	if !call.AsOf.IsZero() && (request.Until.IsZero() || call.AsOf.Before(request.Until)) {
-		request.Until = call.AsOf
-	}
+	request.Until = call.horizon(request.Until)
 	e.searching.Lock()
 	defer e.searching.Unlock()
 	indexes, err := j.vaultIndex()

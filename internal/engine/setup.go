@@ -28,7 +28,8 @@ var Setup = define("setup", (*Engine).Setup).repeatable()
 // Setup connects agents to brainsyncd, or disconnects them. If any file cannot
 // be changed, none is.
 func (e *Engine) Setup(ctx context.Context, call Call, request setup.Request) (SetupResult, error) {
-	defer e.lockProject(setupTable).Unlock()
+	e.setupMu.Lock()
+	defer e.setupMu.Unlock()
 	table := e.store.Table(setupTable)
 	var origins map[string]setup.Origin
 	if _, err := table.Load(originsKey, &origins); err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 
-	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/synapse"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/skills"
@@ -105,7 +104,7 @@ func (e *Engine) RestoreSkill(ctx context.Context, call Call, request SkillsRequ
 				return None{}, err
 			}
 		}
-		return None{}, j.store.Table(decisionsTable).Save(j.project.ID+skillsKey, ledger)
+		return None{}, j.saveSkillLedger(ledger)
 	})
 }
 
@@ -129,6 +128,10 @@ const skillsKey = "/skills"
 func (j *job) skillLedger() (ledger skills.Ledger, err error) {
 	_, err = j.store.Table(decisionsTable).Load(j.project.ID+skillsKey, &ledger)
 	return ledger, err
+}
+
+func (j *job) saveSkillLedger(ledger skills.Ledger) error {
+	return j.store.Table(decisionsTable).Save(j.project.ID+skillsKey, ledger)
 }
 
 func (j *job) skillsInput(overrides settings.Overrides) (skills.Input, error) {
@@ -158,14 +161,14 @@ func (j *job) applySkills(plan *skills.Plan, err error) (SkillChanges, error) {
 	}
 	ledger, changes := plan.Settle(report.Results)
 	if !j.call.DryRun && len(ledger.Skills)+len(ledger.History) > 0 {
-		err = errors.Join(j.store.Table(decisionsTable).Save(j.project.ID+skillsKey, ledger), j.logSkills(plan.Settings(), ledger, changes))
+		err = errors.Join(j.saveSkillLedger(ledger), j.logSkills(plan.Settings(), ledger, changes))
 	}
 	return SkillChanges{j.written(), changes, plan.Skipped, j.call.DryRun}, err
 }
 
 func (j *job) logSkills(s settings.Settings, ledger skills.Ledger, changes []skills.Change) error {
 	if events := skills.Events(changes); len(events) > 0 && s.AutoGeneration.LogToCortex {
-		if err := j.data.Commit(event.Batch{Events: map[string][]event.Event{j.project.ID: events}}); err != nil {
+		if err := j.data.add(j.project.ID, events...); err != nil {
 			return err
 		}
 	}

@@ -72,7 +72,7 @@ func IsInput(rel string) bool {
 func (j *job) readTranscripts() error {
 	options := transcript.Options{Paths: j.paths, Projects: project.Set{j.project}, Sink: j.data}
 	if j.call.Progress != nil {
-		options.Progress = func(done, total int64) { j.call.Progress(Progress{"transcripts", done, total}) }
+		options.Progress = func(done, total int64) { j.call.Progress(Progress{transcriptsStep, done, total}) }
 	}
 	if j.registered {
 		return j.scanTranscripts(j.ctx, options)

@@ -76,7 +76,7 @@ func (e *Engine) Sync(ctx context.Context, call Call, request SyncRequest) (Sync
 // settle is the sync that nobody asks for. A merge or a rebase under way puts
 // it off: its end is a change, which brings the next pass.
 func (j *job) settle() error {
-	if repo, inGit, err := j.repo(j.project.Root); err != nil || inGit && repo.Operation() != "" {
+	if busy, err := j.midOperation(); err != nil || busy {
 		return err
 	}
 	s := syncing{job: j, label: "sync", trace: j.trace}
@@ -99,8 +99,7 @@ type syncing struct {
 }
 
 func (s *syncing) run() error {
-	known := mode.Known{Home: s.paths.Home, Vault: s.Vault(s.settings), Projects: []string{s.project.Root}}
-	place, err := mode.Detect(s.project.Root, known)
+	place, err := s.detect(s.Vault(s.settings))
 	if err != nil {
 		return err
 	}
@@ -176,7 +175,7 @@ func withoutFiles(in digest.Input, files []string) digest.Input {
 func (s *syncing) plan() error {
 	d := &s.Digest
 	docs := projectdocs.Input{Project: s.project, Digest: d, Now: s.now, Home: s.paths.Home, Ledger: s.writer}
-	sending := dispatch.Input{Vault: s.vault(), Project: s.project, Digest: d, Now: s.now, AsOf: !s.call.AsOf.IsZero(), States: s.writer.State}
+	sending := s.dispatchInput(d)
 	switch s.Mode {
 	case mode.Vault:
 		sending.Vault = s.project.Root
@@ -227,7 +226,7 @@ func (s *syncing) planMigration(in projectdocs.Input) error {
 		return err
 	}
 	edits := append([]writer.Edit{m.Fold}, m.Deletes...)
-	trial, err := s.writer.Apply(s.ctx, edits, writer.Options{By: writer.User, DryRun: true})
+	trial, err := s.trial(edits)
 	if err = errors.Join(err, trial.Err()); err != nil {
 		return err
 	}
@@ -267,4 +266,19 @@ func (s *syncing) planMemory() {
 	s.add(plan.Edits, err)
 	s.Stale = plan.Stale
 	maps.Copy(s.remarks, plan.Remarks)
+}
+
+// detect says whether the project's root is a project, a vault or a folder of vaults, given the vault in use.
+func (j *job) detect(vault string) (mode.Place, error) {
+	return mode.Detect(j.project.Root, mode.Known{Home: j.paths.Home, Vault: vault, Projects: []string{j.project.Root}})
+}
+
+func (j *job) isVault() bool {
+	place, err := j.detect(j.Vault(j.settings))
+	return err == nil && place.Mode != mode.Project
+}
+
+func (j *job) isProject(vault string) bool {
+	place, err := j.detect(vault)
+	return err == nil && place.Mode == mode.Project
 }

@@ -133,15 +133,14 @@ func (e *Engine) Resume(ctx context.Context, call Call, request ResumeRequest) (
 
 // targetsAt lists the names by which the writer may know a path.
 func (e *Engine) targetsAt(ctx context.Context, call Call, path string) ([]writer.Target, error) {
-	j, err := e.newJob(ctx, call)
+	settings, err := e.Settings()
 	if err != nil {
 		return nil, err
 	}
-	registry, err := project.LoadRegistry(e.paths.Registry())
+	projects, err := e.Projects()
 	if err != nil {
 		return nil, err
 	}
-	projects := registry.Registered
 	if at, err := e.locate(ctx, call.Dir); err == nil {
 		projects = append(projects, at.Project)
 	}
@@ -149,7 +148,7 @@ func (e *Engine) targetsAt(ctx context.Context, call Call, path string) ([]write
 	if at, ok := projects.Locate(path); ok {
 		roots = append(roots, writer.InProject(at.Project, ""))
 	}
-	if vault := e.Vault(j.settings); vault != "" {
+	if vault := e.Vault(settings); vault != "" {
 		roots = append(roots, writer.InVault(vault, ""))
 	}
 	holds, err := e.writer.Holds()

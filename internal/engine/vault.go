@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/brainsyncd/brainsyncd/internal/config"
+	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/internal/vault/activity"
@@ -62,11 +63,7 @@ func (e *Engine) beginInVault(ctx context.Context, call Call) (*job, vault.Vault
 // applyLogged makes edits in the vault and, if a trial shows that they change
 // anything, the activity log's entries in the same change set.
 func (j *job) applyLogged(v vault.Vault, label string, edits []writer.Edit, entries ...activity.Entry) (writer.Report, error) {
-	options := writer.Options{By: writer.User, DryRun: true}
-	if j.unasked {
-		options.By = writer.Daemon
-	}
-	trial, err := j.writer.Apply(j.ctx, edits, options)
+	trial, err := j.trial(edits)
 	if err != nil {
 		return trial, err
 	}
@@ -221,16 +218,20 @@ func (j *job) dispatchAll(root string) error {
 	})
 }
 
+func (j *job) dispatchInput(d *digest.Digest) dispatch.Input {
+	return dispatch.Input{Vault: j.vault(), Project: j.project, Digest: d, Now: j.now, AsOf: !j.call.AsOf.IsZero(), States: j.writer.State}
+}
+
 // dispatchAlone is the vault's part of a sync.
 func (j *job) dispatchAlone() error {
-	if !j.isProject(vault.Vault{Root: j.vault()}) {
+	if !j.isProject(j.vault()) {
 		return nil
 	}
 	d, err := j.digest()
 	if err != nil {
 		return err
 	}
-	edits, err := dispatch.Project(dispatch.Input{Vault: j.vault(), Project: j.project, Digest: &d, Now: j.now, AsOf: !j.call.AsOf.IsZero(), States: j.writer.State})
+	edits, err := dispatch.Project(j.dispatchInput(&d))
 	j.warn(err)
 	_, err = j.apply("sync", edits...)
 	return err

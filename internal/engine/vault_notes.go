@@ -11,6 +11,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/internal/vault/capture"
+	"github.com/brainsyncd/brainsyncd/internal/vault/dispatch"
 	"github.com/brainsyncd/brainsyncd/internal/vault/library"
 	"github.com/brainsyncd/brainsyncd/internal/vault/review"
 	"github.com/brainsyncd/brainsyncd/internal/version"
@@ -90,7 +91,7 @@ func (e *Engine) VaultRelevant(ctx context.Context, call Call, task string) (Rel
 	if strings.TrimSpace(task) != "" {
 		knowledge, err := library.Knowledge(v)
 		j.warn(err)
-		knowledge = slices.DeleteFunc(knowledge, func(n library.Note) bool { return holdsDispatch(n.Text) })
+		knowledge = slices.DeleteFunc(knowledge, func(n library.Note) bool { return dispatch.HoldsBlock(n.Text) })
 		result.Notes, result.Written = append(result.Notes, knowledge.Relevant(task)...), j.written()
 		return result, nil
 	}

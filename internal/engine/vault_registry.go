@@ -12,7 +12,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/internal/vault/hseos"
 	"github.com/brainsyncd/brainsyncd/internal/vault/library"
-	"github.com/brainsyncd/brainsyncd/internal/vault/mode"
 	"github.com/brainsyncd/brainsyncd/internal/vault/registry"
 )
 
@@ -54,7 +53,7 @@ func (e *Engine) VaultEndSession(ctx context.Context, call Call, name string) (E
 		return EndSessionResult{}, err
 	case !v.HasRegistry() && !v.Has(vault.CurrentState):
 		return EndSessionResult{}, fmt.Errorf("%s has no project registry; `brainsyncd vault init --registry` starts one", v.Root)
-	case !j.isProject(v):
+	case !j.isProject(v.Root):
 		return EndSessionResult{}, fmt.Errorf("%s is a vault, and the registry is for projects; name one", p.Name)
 	}
 	j.catchUp()
@@ -74,16 +73,11 @@ func (e *Engine) VaultEndSession(ctx context.Context, call Call, name string) (E
 	return result, err
 }
 
-func (j *job) isProject(v vault.Vault) bool {
-	place, err := mode.Detect(j.project.Root, mode.Known{Home: j.paths.Home, Vault: v.Root, Projects: []string{j.project.Root}})
-	return err == nil && place.Mode == mode.Project
-}
-
 // settleRegistry is the end of a session that nobody asks for. Status finds a
 // missing CLAUDE.md by itself.
 func (j *job) settleRegistry() error {
 	v := vault.Vault{Root: j.vault()}
-	if trusted := v.CheckRules() == nil; v.Root == "" || !trusted || !v.HasRegistry() || !j.isProject(v) {
+	if trusted := v.CheckRules() == nil; v.Root == "" || !trusted || !v.HasRegistry() || !j.isProject(v.Root) {
 		return nil
 	}
 	v = j.openVault(v.Root)

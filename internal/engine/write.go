@@ -36,17 +36,10 @@ func (j *job) apply(label string, edits ...writer.Edit) (writer.Report, error) {
 	if len(edits) == 0 {
 		return writer.Report{}, nil
 	}
-	options := writer.Options{
-		By: writer.User, Label: label, Project: j.project.ID,
-		DryRun: j.call.DryRun, Track: j.call.Track, WriteTracked: j.outputs.WriteTracked,
-	}
-	if j.unasked && !j.call.Track {
-		options.By = writer.Daemon
-	}
 	if err := j.keepIdentity(); err != nil {
 		return writer.Report{}, err
 	}
-	report, err := j.writer.Apply(j.ctx, edits, options)
+	report, err := j.writer.Apply(j.ctx, edits, j.writeOptions(label, j.call.DryRun))
 	j.writes = append(j.writes, report.Results...)
 	if j.host != nil && slices.ContainsFunc(report.Results, func(r writer.Result) bool { return r.Reason == writer.Busy }) {
 		j.host.SettleAgain(j.project.ID)
@@ -63,6 +56,22 @@ func (j *job) apply(label string, edits ...writer.Edit) (writer.Report, error) {
 		}
 	}
 	return report, err
+}
+
+// trial says what apply would do, and changes nothing.
+func (j *job) trial(edits []writer.Edit) (writer.Report, error) {
+	return j.writer.Apply(j.ctx, edits, j.writeOptions("", true))
+}
+
+func (j *job) writeOptions(label string, dryRun bool) writer.Options {
+	options := writer.Options{
+		By: writer.User, Label: label, Project: j.project.ID,
+		DryRun: dryRun, Track: j.call.Track, WriteTracked: j.outputs.WriteTracked,
+	}
+	if j.unasked && !j.call.Track {
+		options.By = writer.Daemon
+	}
+	return options
 }
 
 // keepIdentity remembers an unregistered project that is written to, since the

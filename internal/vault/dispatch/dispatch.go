@@ -9,6 +9,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -35,6 +36,9 @@ type Input struct {
 	AsOf    bool      // Now is not the clock's, so a block of a later time is not to be taken back
 	States  writer.States
 }
+
+// HoldsBlock recognises a daily note, whatever its name, by a project's block.
+func HoldsBlock(text string) bool { return strings.Contains(text, ": "+titlePrefix) }
 
 // Project plans a project's dispatch. An error concerns one of the two files:
 // the edits of the other are still returned.
