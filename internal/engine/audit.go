@@ -15,7 +15,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
 	"github.com/brainsyncd/brainsyncd/internal/project"
-	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // AuditRequest asks for an audit of the project at call.Dir. Its paths are absolute.
@@ -130,20 +129,6 @@ func (j *job) disableServers(r *audit.Report, agreed []string) error {
 		r.Items[i].Applied = changed && !j.call.DryRun && item.Category == audit.MCP && slices.Contains(servers, item.Name)
 	}
 	return err
-}
-
-// rewrite makes a change that the user asked for in one of their files in the
-// checkout. That the file was left alone is an error.
-func (j *job) rewrite(label, file string, change func(text string) (string, error)) (changed bool, err error) {
-	target := writer.InProject(j.project, file)
-	target.Root = j.checkout
-	report, err := j.apply(label, writer.Edit{Target: target, Change: writer.Rewrite{
-		Func: func(text string, _ bool) (string, error) { return change(text) },
-	}})
-	if err = cmp.Or(err, report.Missed()); err != nil {
-		return false, err
-	}
-	return len(report.Changed()) > 0, nil
 }
 
 // addAudit gives a sync's report its first block, if there is something to trim.

@@ -16,7 +16,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
 	"github.com/brainsyncd/brainsyncd/internal/statefile"
-	"github.com/brainsyncd/brainsyncd/internal/synapse"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 )
 
@@ -41,12 +40,6 @@ func SavedBrief(paths config.Paths, projectID string) (b brief.Brief, changed ti
 	}
 	err = statefile.Load(path, &b)
 	return b, info.ModTime(), err
-}
-
-// SavedFixes reads the fixes that a project has found.
-func SavedFixes(paths config.Paths, projectID string) (fixes []brief.Fix) {
-	_ = statefile.Load(filepath.Join(HookFolder(paths, projectID), fixesFile), &fixes) // the next pass saves them again
-	return fixes
 }
 
 // BriefResult is a brief as of this moment.
@@ -124,15 +117,6 @@ func (j *job) briefOf(d *digest.Digest, findings []finding.Finding) (brief.Brief
 	}
 	j.briefed = true
 	return brief.Build(in)
-}
-
-// saveFixes keeps the fixes of an analysis for the hook.
-func (j *job) saveFixes(a synapse.Analysis) error {
-	fixes := make([]brief.Fix, len(a.Fixes))
-	for i, fix := range a.Fixes {
-		fixes[i] = brief.Fix{Fix: fix, Local: a.LocalAdvice[fix.Signature]}
-	}
-	return j.keepForHook(fixesFile, fixes)
 }
 
 // keepForHook saves a value if it has changed.

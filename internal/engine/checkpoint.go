@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -19,7 +18,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript"
-	"github.com/brainsyncd/brainsyncd/internal/vault/mode"
 )
 
 // CheckpointRequest asks for a checkpoint of the project nearest to call.Dir.
@@ -61,31 +59,6 @@ func (e *Engine) Checkpoint(ctx context.Context, call Call, request CheckpointRe
 		err = j.fixContext(&report)
 	}
 	return CheckpointResult{report, j.written()}, err
-}
-
-// beginInFolder is begin, and also takes as a project a folder that has no
-// repository or manifest, if accept does.
-func (e *Engine) beginInFolder(ctx context.Context, call Call, accept func(dir string) bool) (*job, error) {
-	j, err := e.begin(ctx, call, anyProject)
-	if _, refused := errors.AsType[*mode.Refusal](err); !refused {
-		return j, err
-	}
-	if project.OffLimits(call.Dir, e.paths.Home) || !accept(call.Dir) {
-		return nil, fmt.Errorf("%s is in no project", call.Dir)
-	}
-	site, err := project.Survey(ctx, call.Dir, e.paths.Home, project.FolderAlone)
-	if err != nil {
-		return nil, err
-	}
-	registry, err := project.LoadRegistry(e.paths.Registry())
-	if err != nil {
-		return nil, err
-	}
-	p, err := registry.Recognise(ctx, site)
-	if err != nil {
-		return nil, err
-	}
-	return e.beginAt(ctx, call, located{Location: project.Location{Project: p, Place: p.Root}})
 }
 
 // checkpoint checks the project nearest to a resolved path, from git and the files alone.

@@ -9,7 +9,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
 	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/project"
-	"github.com/brainsyncd/brainsyncd/store"
 )
 
 // The operations on the code map. Each maps the checkout that the call came from, as it is now.
@@ -39,26 +38,6 @@ func (j *job) mapAt(root string) (*codemap.Map, error) {
 	}
 	m.Name = j.project.Name
 	return m, nil
-}
-
-// tablePart is the keys of a table that start with a prefix.
-type tablePart struct {
-	table  store.Table
-	prefix string
-}
-
-func (t tablePart) Get(key string) ([]byte, error) { return t.table.Get(t.prefix + key) }
-
-func (t tablePart) Each(prefix string, visit func(key string, value []byte) bool) error {
-	return t.table.Each(t.prefix+prefix, func(key string, value []byte) bool { return visit(key[len(t.prefix):], value) })
-}
-
-func (t tablePart) Write(changes map[string][]byte) error {
-	prefixed := make(map[string][]byte, len(changes))
-	for key, value := range changes {
-		prefixed[t.prefix+key] = value
-	}
-	return t.table.Write(prefixed)
 }
 
 func withMap[Result any](ctx context.Context, e *Engine, call Call, answer func(*job, *codemap.Map) (Result, error)) (result Result, err error) {

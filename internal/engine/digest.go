@@ -2,16 +2,13 @@ package engine
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/digest"
-	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/projectdocs"
@@ -133,25 +130,4 @@ func firstAdded(fields []string) map[string]time.Time {
 		}
 	}
 	return added
-}
-
-func stampOf(values ...any) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, values...)))
-}
-
-// overlay is a trace with notes that a dry run does not store.
-type overlay struct {
-	event.Trace
-	notes event.List
-}
-
-func (o overlay) Scan(q event.Query, visit func(*event.Event) bool) error {
-	if !slices.Equal(q.Kinds, []event.Kind{event.Note}) {
-		return o.Trace.Scan(q, visit)
-	}
-	stored, err := event.Collect(o.Trace, q, 0)
-	if err != nil {
-		return err
-	}
-	return append(event.List(stored), o.notes...).Scan(q, visit)
 }

@@ -69,21 +69,6 @@ func (e *Engine) Forget(ctx context.Context, call Call, request ForgetRequest) (
 	return result, e.eraseTraces(projects, request.Selection)
 }
 
-func (e *Engine) namedOrDormant(ctx context.Context, call Call, name string) (project.Project, error) {
-	p, err := e.named(ctx, call, name)
-	if err == nil {
-		return p, nil
-	}
-	known, _ := e.knownProjects()
-	if p, ok := known.ByName(name); ok {
-		return p, nil
-	}
-	if at, ok := known.Locate(project.Resolve(call.Dir)); ok && name == "" {
-		return at.Project, nil
-	}
-	return p, err
-}
-
 func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, selection forget.Selection, result *ForgetResult) error {
 	// A removed or paused project has nothing to read or rewrite, but can still forget.
 	registered, _ := e.Projects()

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +12,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/vault/mode"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 	"github.com/brainsyncd/brainsyncd/store"
 )
@@ -161,34 +161,27 @@ func (j *job) vault() string {
 	return j.Vault(j.settings)
 }
 
-// cached returns what compute gave when it last ran for this project with an
-// equal stamp, which must cover all that it depends on.
-func cached[Value any](j *job, name, stamp string, compute func() (Value, error)) (Value, error) {
-	return cachedWhile(j, name, stamp, func(Value) bool { return true }, compute)
-}
-
-// cachedWhile is cached for a value that can itself tell whether it still holds.
-func cachedWhile[Value any](j *job, name, stamp string, holds func(Value) bool, compute func() (Value, error)) (Value, error) {
-	var entry struct {
-		Stamp string `json:"stamp"`
-		Value Value  `json:"value"`
+// beginInFolder is begin, and also takes as a project a folder that has no
+// repository or manifest, if accept does.
+func (e *Engine) beginInFolder(ctx context.Context, call Call, accept func(dir string) bool) (*job, error) {
+	j, err := e.begin(ctx, call, anyProject)
+	if _, refused := errors.AsType[*mode.Refusal](err); !refused {
+		return j, err
 	}
-	table, key := j.data.Table(cacheTable), j.project.ID+"/"+name
-	found, err := true, json.Unmarshal(j.unsaved[key], &entry)
+	if project.OffLimits(call.Dir, e.paths.Home) || !accept(call.Dir) {
+		return nil, fmt.Errorf("%s is in no project", call.Dir)
+	}
+	site, err := project.Survey(ctx, call.Dir, e.paths.Home, project.FolderAlone)
 	if err != nil {
-		found, err = table.Load(key, &entry)
+		return nil, err
 	}
-	if err == nil && found && entry.Stamp == stamp && holds(entry.Value) {
-		return entry.Value, nil
-	}
-	value, err := compute()
+	registry, err := project.LoadRegistry(e.paths.Registry())
 	if err != nil {
-		return value, err
+		return nil, err
 	}
-	entry.Stamp, entry.Value = stamp, value
-	if j.call.hypothetical() {
-		j.unsaved[key], err = json.Marshal(entry)
-		return value, err
+	p, err := registry.Recognise(ctx, site)
+	if err != nil {
+		return nil, err
 	}
-	return value, table.Save(key, entry)
+	return e.beginAt(ctx, call, located{Location: project.Location{Project: p, Place: p.Root}})
 }

@@ -112,3 +112,20 @@ func (e *Engine) Notes(ctx context.Context, call Call, request NotesRequest) ([]
 		return request.Kind != "" && n.Kind != request.Kind || !request.All && !n.Withdrawn.IsZero()
 	}), err
 }
+
+// overlay is a trace with notes that a dry run does not store.
+type overlay struct {
+	event.Trace
+	notes event.List
+}
+
+func (o overlay) Scan(q event.Query, visit func(*event.Event) bool) error {
+	if !slices.Equal(q.Kinds, []event.Kind{event.Note}) {
+		return o.Trace.Scan(q, visit)
+	}
+	stored, err := event.Collect(o.Trace, q, 0)
+	if err != nil {
+		return err
+	}
+	return append(event.List(stored), o.notes...).Scan(q, visit)
+}

@@ -3,9 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/brainsyncd/brainsyncd/internal/memory"
@@ -111,32 +109,4 @@ func (j *job) vaultWithState() (vault.Vault, bool) {
 		return vault.Vault{}, false
 	}
 	return j.openVault(root), true
-}
-
-// named finds a registered project by its name, its id or a path, which need
-// not exist any more. With "" it is the project at call.Dir.
-func (e *Engine) named(ctx context.Context, call Call, name string) (project.Project, error) {
-	if name == "" {
-		at, err := e.registered(ctx, call.Dir)
-		return at.Project, err
-	}
-	projects, err := e.Projects()
-	if err != nil {
-		return project.Project{}, err
-	}
-	if p, ok := projects.ByName(name); ok {
-		return p, nil
-	}
-	if p, ok := projects.ByID(name); ok {
-		return p, nil
-	}
-	path := name
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(call.Dir, path)
-	}
-	// A mistyped name must not pass for a path inside the current project.
-	if at, ok := projects.Locate(project.Resolve(path)); ok && (at.Rel == "" || name == ".") {
-		return at.Project, nil
-	}
-	return project.Project{}, fmt.Errorf("no registered project is named %s or has its root there; `brainsyncd status` lists them", name)
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
-	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript"
 )
 
@@ -47,15 +46,6 @@ func (j *job) backUp() error {
 		return nil
 	}
 	return j.backUpIfDue()
-}
-
-// knownProjects returns the registered projects and the dormant ones.
-func (e *Engine) knownProjects() (project.Set, error) {
-	registry, err := project.LoadRegistry(e.paths.Registry())
-	if err != nil {
-		return nil, err
-	}
-	return append(registry.Registered, registry.Dormant...), nil
 }
 
 // retain drops old file changes and undo entries, and the cursors of

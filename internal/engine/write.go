@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/brainsyncd/brainsyncd/internal/project"
@@ -101,4 +102,18 @@ func (e *Engine) holds() (map[string][]Hold, error) {
 		holds[hold.Project] = append(holds[hold.Project], shown)
 	}
 	return holds, err
+}
+
+// rewrite makes a change that the user asked for in one of their files in the
+// checkout. That the file was left alone is an error.
+func (j *job) rewrite(label, file string, change func(text string) (string, error)) (changed bool, err error) {
+	target := writer.InProject(j.project, file)
+	target.Root = j.checkout
+	report, err := j.apply(label, writer.Edit{Target: target, Change: writer.Rewrite{
+		Func: func(text string, _ bool) (string, error) { return change(text) },
+	}})
+	if err = cmp.Or(err, report.Missed()); err != nil {
+		return false, err
+	}
+	return len(report.Changed()) > 0, nil
 }

@@ -2,11 +2,9 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/digest"
-	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
 // The dashboard's views. They answer from what passes have kept: they take no
@@ -78,16 +76,6 @@ func (e *Engine) RefreshView(ctx context.Context, call Call, _ None) (Written, e
 	j.warn(j.keepSummary())
 	j.warn(j.updateIndex())
 	return j.written(), nil
-}
-
-// rootedAt finds a registered project by its root, which may be missing.
-func (e *Engine) rootedAt(root string) (project.Project, error) {
-	projects, err := e.Projects()
-	at, ok := projects.Locate(root)
-	if err == nil && !ok {
-		err = fmt.Errorf("no project is registered at %s", root)
-	}
-	return at.Project, err
 }
 
 // recall returns one part of the kept summary, or nil. Nothing is kept for a
