@@ -72,11 +72,9 @@ func (a *app) addPaths(cmd *cobra.Command, request engine.AddRequest, paths []st
 }
 
 func (a *app) printAdded(added engine.AddResult) {
-	verb := "Registered"
+	verb := a.tense("Registered", "Would register")
 	if added.Already {
 		verb = "Already registered:"
-	} else if a.call.DryRun {
-		verb = "Would register"
 	}
 	a.printf("%s %s (%s)\n", verb, added.Project.Name, a.fromHome(added.Project.Root))
 	var found []string

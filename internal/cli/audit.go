@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -66,13 +64,7 @@ func (a *app) serversToDisable(cmd *cobra.Command, request engine.AuditRequest, 
 	if err != nil || confirmed || len(servers) == 0 {
 		return servers, err
 	}
-	question := audit.Brief(first.Report) + fmt.Sprintf("\nDisable %s in %s? [y/N] ", strings.Join(servers, ", "), audit.SettingsFile)
-	fmt.Fprint(os.Stderr, printable(question))
-	reply, err := bufio.NewReader(os.Stdin).ReadString('\n')
-	if err != nil {
-		fmt.Fprintln(os.Stderr)
-	}
-	if reply = strings.ToLower(strings.TrimSpace(reply)); reply != "y" && reply != "yes" {
+	if !agrees(audit.Brief(first.Report) + fmt.Sprintf("\nDisable %s in %s?", strings.Join(servers, ", "), audit.SettingsFile)) {
 		return nil, errors.New("not confirmed, so nothing was changed; --yes confirms in advance")
 	}
 	return servers, nil

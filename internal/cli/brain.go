@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/brainsyncd/brainsyncd/internal/engine"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
@@ -88,7 +87,7 @@ that is already there stays. Run it again to bring back deleted files.`,
 
 // confirmBrain asks for what the flags left open, and then for a yes.
 func (a *app) confirmBrain(cmd *cobra.Command, request *engine.BrainRequest, proposal engine.BrainResult) (err error) {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
+	if !interactive() {
 		return engine.Usagef("this would create the brain of %s in %s; confirm with --yes, or run it in a terminal", proposal.Name, a.brainPath(proposal))
 	}
 	input, closed := bufio.NewScanner(os.Stdin), false
@@ -133,13 +132,6 @@ func (a *app) brainUpdateCommand(use, short string) *cobra.Command {
 	}
 	a.brainFlags(cmd, &request)
 	return cmd
-}
-
-func (a *app) tense(done, dryRun string) string {
-	if a.call.DryRun {
-		return dryRun
-	}
-	return done
 }
 
 func (a *app) brainPath(r engine.BrainResult) string {

@@ -18,10 +18,19 @@ func (a *app) confirm(question string) error {
 		return fmt.Errorf("%s There is no terminal to ask on; pass --yes", question)
 	}
 	_ = a.flush() // Main reports a failure
-	fmt.Fprintf(os.Stderr, "%s [y/N] ", printable(question))
-	reply, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if reply = strings.ToLower(strings.TrimSpace(reply)); reply != "y" && reply != "yes" {
+	if !agrees(question) {
 		return errors.New("nothing was changed")
 	}
 	return nil
+}
+
+// agrees asks a question, and reads the answer from standard input.
+func agrees(question string) bool {
+	fmt.Fprintf(os.Stderr, "%s [y/N] ", printable(question))
+	reply, err := bufio.NewReader(os.Stdin).ReadString('\n')
+	if err != nil {
+		fmt.Fprintln(os.Stderr)
+	}
+	reply = strings.ToLower(strings.TrimSpace(reply))
+	return reply == "y" || reply == "yes"
 }

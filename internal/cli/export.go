@@ -40,10 +40,8 @@ func (a *app) exportCommand() *cobra.Command {
 
 func (a *app) export(cmd *cobra.Command, name string) error {
 	lines, err := ask(cmd, a, engine.ExportStart, name)
-	for _, line := range lines {
-		if err == nil {
-			err = a.printJSON(line)
-		}
+	if err == nil {
+		err = printJSONLines(a, lines)
 	}
 	for _, line := range lines {
 		if err == nil && line.Project != nil {

@@ -56,9 +56,7 @@ again. The agents' own transcripts and past days' notes are left as they are.`,
 }
 
 func (a *app) confirmForget(cmd *cobra.Command, request engine.ForgetRequest) error {
-	preview := *a
-	preview.call.DryRun = true
-	found, err := ask(cmd, &preview, engine.Forget, request)
+	found, err := ask(cmd, a.preview(), engine.Forget, request)
 	if err != nil || found.Events == 0 {
 		return err
 	}
@@ -74,7 +72,7 @@ func (a *app) printForgotten(result engine.ForgetResult) {
 		a.printf("No event matches.\n")
 		return
 	}
-	a.printf("%s %s\n", a.did("Forgot", "forget"), describeForgotten(result))
+	a.printf("%s %s\n", a.tense("Forgot", "Would forget"), describeForgotten(result))
 	a.printWrites(result.Written)
 	for _, file := range result.SetAside {
 		a.printf("%s, a damaged store that was set aside, may still hold them.\n", a.fromHome(file))

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -114,23 +113,4 @@ func (a *app) printEvent(e *event.Event) {
 		text += " [" + string(e.Outcome) + "]"
 	}
 	a.printf("%s  %-6s  %-7s  %s\n", e.Time.Local().Format(minuteLayout), e.Source, e.Kind, text)
-}
-
-// choices is a flag that takes some of a fixed set of names.
-type choices[Name ~string] struct {
-	into    *[]Name
-	allowed []Name
-}
-
-func (c *choices[Name]) Type() string   { return "names" }
-func (c *choices[Name]) String() string { return "" }
-
-func (c *choices[Name]) Set(text string) error {
-	for name := range strings.SplitSeq(strings.ToLower(text), ",") {
-		if !slices.Contains(c.allowed, Name(name)) {
-			return engine.Usagef("choose from %s", c.allowed)
-		}
-		*c.into = append(*c.into, Name(name))
-	}
-	return nil
 }

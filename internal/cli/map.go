@@ -84,15 +84,14 @@ func warnUnparsed(languages []string) {
 
 // printRows prints items as a table, or as JSON with one a line.
 func printRows[Item any](a *app, items []Item, none string, row func(Item) []string) error {
+	if a.json {
+		return printJSONLines(a, items)
+	}
 	var rows [][]string
 	for _, item := range items {
-		if !a.json {
-			rows = append(rows, row(item))
-		} else if err := a.printJSON(item); err != nil {
-			return err
-		}
+		rows = append(rows, row(item))
 	}
-	if a.printTable(rows); len(items) == 0 && !a.json {
+	if a.printTable(rows); len(items) == 0 {
 		a.printf("%s\n", none)
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/brainsyncd/brainsyncd/internal/engine"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
@@ -79,7 +78,7 @@ Without arguments, or with "-", it reads notes as JSON from standard input.`,
 }
 
 func (a *app) takeNotesFromInput(cmd *cobra.Command, flags notes.Draft) error {
-	if term.IsTerminal(int(os.Stdin.Fd())) || flags != (notes.Draft{}) {
+	if interactive() || flags != (notes.Draft{}) {
 		return engine.Usagef("give a kind and a text, or notes as JSON on standard input")
 	}
 	drafts, err := notes.ReadDrafts(os.Stdin)
@@ -107,10 +106,7 @@ func (a *app) takeNotes(cmd *cobra.Command, drafts ...notes.Draft) error {
 			} else if !n.Corrected.IsZero() {
 				did, would = "Corrected", "Would correct"
 			}
-			if a.call.DryRun {
-				did = would
-			}
-			a.printf("%s %s %s: %s\n", did, n.Kind, n.ID, n.Text)
+			a.printf("%s %s %s: %s\n", a.tense(did, would), n.Kind, n.ID, n.Text)
 		}
 		a.printSyncLines(r.Files, false)
 	})
@@ -125,12 +121,11 @@ func (a *app) noteListCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Kind = notes.Kind(strings.Join(args, ""))
 			all, err := ask(cmd, a, engine.Notes, request)
+			if a.json {
+				return cmp.Or(err, printJSONLines(a, all))
+			}
 			var rows [][]string
 			for _, n := range all {
-				if a.json {
-					err = cmp.Or(err, a.printJSON(n))
-					continue
-				}
 				if n.Why != "" {
 					n.Text += " (" + n.Why + ")"
 				}

@@ -7,10 +7,7 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"time"
 	"unicode"
-
-	"golang.org/x/term"
 
 	"github.com/brainsyncd/brainsyncd/internal/engine"
 	"github.com/brainsyncd/brainsyncd/internal/project"
@@ -39,6 +36,16 @@ func (a *app) printJSON(value any) error {
 	encoder := json.NewEncoder(a.out)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
+}
+
+// printJSONLines prints each item on a line of its own.
+func printJSONLines[Item any](a *app, items []Item) error {
+	for _, item := range items {
+		if err := a.printJSON(item); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // printTable prints rows in aligned columns.
@@ -106,38 +113,14 @@ func (a *app) finishWrites(written engine.Written) error {
 	return written.Writes.Err()
 }
 
-// progress is one line on a terminal's stderr, drawn only once a read proves long.
-type progress struct {
-	due   time.Time
-	drawn bool
-}
-
-func newProgress() *progress { return &progress{due: time.Now().Add(300 * time.Millisecond)} }
-
-func (p *progress) show(state engine.Progress) {
-	if time.Now().Before(p.due) || state.Total < 1e6 {
-		return
-	}
-	line := fmt.Sprintf("Reading %s: %d%% of %d MB", state.What, 100*state.Done/state.Total, state.Total/1e6)
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		fmt.Fprintf(os.Stderr, "\r%s\x1b[K", line)
-		p.due, p.drawn = time.Now().Add(100*time.Millisecond), true
-	} else {
-		fmt.Fprintln(os.Stderr, line)
-		p.due = time.Now().Add(5 * time.Second)
-	}
-}
-
-func (p *progress) clear() {
-	if p.drawn {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
-	}
-}
-
-// did starts a sentence about what was done or, in a dry run, would be.
-func (a *app) did(past, infinitive string) string {
+// tense picks the words for what was done or, in a dry run, would be.
+func (a *app) tense(done, dryRun string) string {
 	if a.call.DryRun {
-		return "Would " + infinitive
+		return dryRun
 	}
-	return past
+	return done
+}
+
+func changedAny(written engine.Written) bool {
+	return len(written.Writes.Changed()) > 0
 }

@@ -19,7 +19,7 @@ func (a *app) removeCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Project = strings.Join(args, "")
 			return answer(cmd, a, engine.Remove, request, func(removed engine.RemoveResult) {
-				a.printf("%s %s (%s)\n", a.did("Removed", "remove"), removed.Project.Name, a.fromHome(removed.Project.Root))
+				a.printf("%s %s (%s)\n", a.tense("Removed", "Would remove"), removed.Project.Name, a.fromHome(removed.Project.Root))
 				a.printWrites(removed.Written)
 			})
 		},

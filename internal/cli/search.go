@@ -34,15 +34,14 @@ that failed comes with what made it pass. --json prints one hit a line.`,
 			if err != nil {
 				return err
 			}
-			if len(hits) == 0 && !a.json {
+			if a.json {
+				return printJSONLines(a, hits)
+			}
+			if len(hits) == 0 {
 				a.printf("Nothing found.\n")
 			}
 			for _, hit := range hits {
-				if !a.json {
-					a.printHit(hit, request.All)
-				} else if err := a.printJSON(hit); err != nil {
-					return err
-				}
+				a.printHit(hit, request.All)
 			}
 			return nil
 		},

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"time"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -209,25 +207,4 @@ func (c serviceControl) stopDaemon() error {
 		return fmt.Errorf("the daemon does not stop (%w); end the process that holds %s", err, c.paths.DaemonLock())
 	}
 	return nil
-}
-
-// diagnoseService runs in the caller, since a broken service has no daemon to ask.
-func (a *app) diagnoseService() []engine.Diagnosis {
-	service := deploy.New(a.paths)
-	installed, err := service.Inspect()
-	_, missing := exec.LookPath(installed.Binary)
-	found := engine.Diagnosis{Subject: "service", Health: engine.Broken, Fix: "run `brainsyncd install`"}
-	switch name := installed.Differs(); {
-	case errors.Is(err, deploy.ErrNotInstalled):
-		return nil
-	case err != nil:
-		found.Detail = err.Error()
-	case missing != nil:
-		found.Detail = fmt.Sprintf("%s runs %q, which is gone", service.File(), installed.Binary)
-	case name != "":
-		found.Detail = fmt.Sprintf("%s is %q for the service, but %q in this shell", name, installed.Variables[name], os.Getenv(name))
-	default:
-		found = engine.Diagnosis{Subject: "service", Health: engine.Fine, Detail: service.File() + " runs " + installed.Binary}
-	}
-	return []engine.Diagnosis{found}
 }

@@ -2,9 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -79,9 +76,7 @@ func (a *app) setUp(cmd *cobra.Command, request setup.Request, yes bool) error {
 		return err
 	}
 	request.Binary = binary.Path
-	preview := *a
-	preview.call.DryRun = true
-	result, err := ask(cmd, &preview, engine.Setup, request)
+	result, err := ask(cmd, a.preview(), engine.Setup, request)
 	if err != nil {
 		return err
 	}
@@ -213,42 +208,4 @@ func (a *app) dropUnusedCopy() error {
 		return nil
 	}
 	return deploy.RemoveBinaryCopy(a.paths)
-}
-
-// diagnoseAgents runs in the caller, whose environment is the agents' own.
-func (a *app) diagnoseAgents() (found []engine.Diagnosis) {
-	self, _ := os.Executable()
-	for _, agent := range a.agents() {
-		if !agent.Found() {
-			continue
-		}
-		status, err := agent.Inspect(self)
-		gone := slices.IndexFunc(status.Binaries, func(path string) bool {
-			_, err := exec.LookPath(path)
-			return err != nil
-		})
-		d := engine.Diagnosis{Subject: agent.Name.Title(), Health: engine.Notable, Fix: "run `brainsyncd setup " + string(agent.Name) + "`"}
-		switch {
-		case err != nil:
-			d.Health, d.Detail, d.Fix = engine.Broken, err.Error(), ""
-		case gone >= 0:
-			d.Health, d.Detail = engine.Broken, fmt.Sprintf("its settings run %q, which is gone", status.Binaries[gone])
-		case status.Plugin && len(status.Binaries) > 0:
-			d.Detail = "has both the plugin and entries in its settings, so it lists tools and skills twice"
-		case !status.Plugin && len(status.Binaries) == 0 && !status.ByHand:
-			d.Detail = "not set up, so its sessions start without a brief"
-		case !status.Plugin && !status.Complete:
-			d.Detail = "lacks a hook or the MCP server"
-		case status.HooksOff != "":
-			d.Detail, d.Fix = "runs no hooks", "change "+status.HooksOff
-		case status.NeedsTrust:
-			d.Detail, d.Fix = "set up, but the hooks are not trusted yet", trustStep
-		case status.Plugin:
-			d.Health, d.Detail, d.Fix = engine.Fine, "set up by the plugin", ""
-		default:
-			d.Health, d.Detail, d.Fix = engine.Fine, "set up", ""
-		}
-		found = append(found, d)
-	}
-	return found
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -37,15 +38,11 @@ func (a *app) tasksCommand() *cobra.Command {
 				return err
 			}
 			if a.json {
-				for _, task := range (tasks.List{Documents: list.Documents}).Open() {
-					if err := a.printJSON(task); err != nil {
-						return err
-					}
-				}
+				err = printJSONLines(a, tasks.List{Documents: list.Documents}.Open())
 			} else {
 				a.printTasks(list.Documents)
 			}
-			return a.finishWrites(list.Written)
+			return cmp.Or(err, a.finishWrites(list.Written))
 		},
 	}
 	cmd.Flags().StringVar(&request.Domain, "domain", "", "only the tasks of this `DOMAIN`, such as api or testing")

@@ -70,12 +70,7 @@ func (a *app) listChanges(cmd *cobra.Command, request engine.ChangesRequest) err
 		return err
 	}
 	if a.json {
-		for _, set := range sets {
-			if err := a.printJSON(set); err != nil {
-				return err
-			}
-		}
-		return nil
+		return printJSONLines(a, sets)
 	}
 	if len(sets) == 0 {
 		a.printf("No changes.\n")
@@ -108,30 +103,4 @@ func (a *app) changedFiles(set writer.ChangeSet) string {
 		return text + " (partly undone)"
 	}
 	return text
-}
-
-func (a *app) resumeCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "resume PATH",
-		Short: "Have a file that you edited or deleted kept up to date again",
-		Long: `Have a file that you edited or deleted kept up to date again.
-
-The next pass replaces your version of the text that brainsyncd writes there,
-and undo brings it back. PATH may be a folder.`,
-		Example: "  brainsyncd resume STATUS.md\n  brainsyncd resume .claude/skills/run-checks",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return answer(cmd, a, engine.Resume, engine.ResumeRequest{Path: args[0]}, func(resumed engine.ResumeResult) {
-				verb := "will"
-				if a.call.DryRun {
-					verb = "would"
-				}
-				for _, file := range resumed.Files {
-					a.printf("%s %s be written again by the next pass\n", a.short(file), verb)
-				}
-			})
-		},
-	}
-	a.dryRunFlag(cmd)
-	return cmd
 }

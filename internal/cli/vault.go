@@ -60,11 +60,7 @@ holds stays as it is. Without DIR it is the vault in use or, if there is none,
 }
 
 func (a *app) printVaultInUse(used engine.VaultUseResult) {
-	verb := "Using"
-	if a.call.DryRun {
-		verb = "Would use"
-	}
-	a.printf("%s the vault %s. Today's note is %s.\n", verb, a.fromHome(used.Vault), used.DailyNote)
+	a.printf("%s the vault %s. Today's note is %s.\n", a.tense("Using", "Would use"), a.fromHome(used.Vault), used.DailyNote)
 	if used.Registry != "" {
 		a.printf("Its project registry is in %s.\n", dialectName(used.Registry))
 	}
@@ -182,8 +178,4 @@ func (a *app) vaultHeartbeatCommand() *cobra.Command {
 			})
 		},
 	}
-}
-
-func changedAny(written engine.Written) bool {
-	return len(written.Writes.Changed()) > 0
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/brainsyncd/brainsyncd/internal/engine"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
@@ -26,7 +25,7 @@ func (a *app) readSource(file string) ([]byte, error) {
 		}
 		defer opened.Close()
 		in = opened
-	} else if term.IsTerminal(int(in.Fd())) {
+	} else if interactive() {
 		return nil, engine.Usagef("give an argument, or pipe the text in")
 	}
 	content, err := io.ReadAll(io.LimitReader(in, capture.MaxSource+1))
