@@ -15,6 +15,9 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/version"
 )
 
+// countsKey, after a project's id, holds in cacheTable what analyzeOnward goes on from.
+const countsKey = "/counts"
+
 // analysis returns what recurs in the project, and the settings that it was
 // found under. With no new event, file or day, it comes from the cache.
 func (j *job) analysis(overrides settings.Overrides) (synapse.Analysis, settings.Settings, error) {

@@ -15,11 +15,8 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
-// What the cache keeps of a project's last analysis, besides the whole.
-const (
-	countsKey   = "/counts"
-	criticalKey = "/critical"
-)
+// criticalKey, after a project's id, holds in cacheTable the critical patterns of its last report.
+const criticalKey = "/critical"
 
 // AnalyzeResult is an analysis, without what the user has dismissed.
 type AnalyzeResult struct {

@@ -53,15 +53,6 @@ func findBlock(text, opening, closing string) (span Span, found bool) {
 	return span, found
 }
 
-// FindSection makes a Find for a heading and its text, without the blank lines
-// that follow.
-func FindSection(titles ...string) func(string) (Span, bool) {
-	return func(text string) (Span, bool) {
-		section, found := markdown.FindSection(text, titles...)
-		return Span{section.Start, contentEnd(text[:section.End])}, found
-	}
-}
-
 // AtEnd is an Insert for the end of the file, after a blank line.
 func AtEnd(text string) Spot {
 	if contentEnd(text) < len(text) || text == "" {
