@@ -134,7 +134,9 @@ func (j *job) alert() error {
 		return err
 	}
 	if slices.ContainsFunc(criticalKeys(r.Findings), func(key string) bool { return !slices.Contains(known, key) }) {
+		warned, wrote := len(j.warnings), len(j.writes)
 		j.runStages(Recommend)
+		j.warnings, j.writes = j.warnings[:warned], j.writes[:wrote] // those steps keep their own faults
 	}
 	return nil
 }

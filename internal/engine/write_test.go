@@ -7,8 +7,10 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/config"
+	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
@@ -77,5 +79,18 @@ func TestFailedWriteIsOneFault(t *testing.T) {
 	faults, err := e.faults(added.Project.ID)
 	if err != nil || len(faults) != 1 || len(faults[0].Messages) != 1 || !strings.HasSuffix(faults[0].Messages[0], "STATUS.md: the file is read-only") {
 		t.Errorf("got %+v, %v", faults, err)
+	}
+
+	// An alert runs the report's step, whose fault is not the alert's as well.
+	burst := make([]event.Event, 50)
+	for i := range burst {
+		burst[i] = event.Event{ID: notes.NewID(), Time: time.Now().Add(-time.Duration(i) * time.Hour), Source: event.User, Kind: event.Custom, Type: "api_call", Summary: "fetched"}
+	}
+	if err := errors.Join(e.sink().add(added.Project.ID, burst...), os.Chmod(filepath.Join(call.Dir, "Synapse_RECOMMENDATIONS.md"), 0o444)); err != nil {
+		t.Fatal(err)
+	}
+	e.Pass(t.Context(), added.Project.ID, Alert)
+	if faults, err = e.faults(added.Project.ID); err != nil || len(faults) != 2 || faults[0].Step != "report" {
+		t.Errorf("after an alert, got %+v, %v", faults, err)
 	}
 }
