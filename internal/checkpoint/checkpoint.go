@@ -171,7 +171,7 @@ func (r *Report) judge(ctx context.Context, h history) error {
 	case claimed > day(r.Now):
 		r.Reason = file + " names a day that has not come yet"
 	case len(work) > 0:
-		r.Reason = fmt.Sprintf("%s is ahead of git, with uncommitted work in %s", file, firstFew(work, 3))
+		r.Reason = fmt.Sprintf("%s is ahead of git, with uncommitted work in %s", file, markdown.OneLine(markdown.FirstFew(work, 3)))
 	case noted:
 		r.Verdict, r.Reason = Fresh, matched
 	default:

@@ -7,8 +7,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
-const minuteLayout = "2006-01-02 15:04"
-
 // Render writes a report for a person or an agent, in one of two forms: with
 // drift, and without.
 func Render(r Report) string {
@@ -20,7 +18,7 @@ func Render(r Report) string {
 	} else {
 		out.WriteString("Checkpoint complete. Verified facts:\n\n")
 	}
-	fact("Today: %s %s (%s)", r.Now.Format(minuteLayout), r.Zone, r.Now.Weekday())
+	fact("Today: %s %s (%s)", r.Now.Format(markdown.Minute), r.Zone, r.Now.Weekday())
 	if r.Project != "" {
 		fact("Project: %s", markdown.OneLine(r.Project))
 	}
@@ -28,7 +26,7 @@ func Render(r Report) string {
 		fact(`%s said: "Last session: %s"`, r.Context.File, r.Context.Said)
 		fact(`Git log said: most recent project commit is %s ("%s")`, day(c.Time), c.Subject)
 	} else if c != nil {
-		fact(`Last project commit: %s %s (commit %s, "%s")`, c.Time.Format(minuteLayout), r.zoneOf(*c), c.Short, c.Subject)
+		fact(`Last project commit: %s %s (commit %s, "%s")`, c.Time.Format(markdown.Minute), r.zoneOf(*c), c.Short, c.Subject)
 	}
 	if r.Interval != "" {
 		fact("Interval since last session: %s", r.Interval)
@@ -98,13 +96,13 @@ func (r Report) action() string {
 // surroundings are the facts that do not bear on the verdict.
 func (r Report) surroundings() (facts []string) {
 	if len(r.Projects) > 0 {
-		facts = append(facts, "Projects here, each checked by `brainsyncd checkpoint NAME`: "+firstFew(r.Projects, 12))
+		facts = append(facts, "Projects here, each checked by `brainsyncd checkpoint NAME`: "+markdown.FirstFew(r.Projects, 12))
 	}
 	if e := r.SessionLog; e != nil {
-		facts = append(facts, fmt.Sprintf("Latest session log: %s (%s:%d)", strings.TrimSuffix(e.Date+", "+e.Title, ", "), e.File, e.Line))
+		facts = append(facts, fmt.Sprintf("Latest session log: %s (%s:%d)", markdown.Join(", ", e.Date, e.Title), e.File, e.Line))
 	}
 	if ref := r.Reference; ref != nil {
-		facts = append(facts, strings.TrimSuffix("Reference: "+ref.File+" ("+firstFew(ref.Sections, 6)+")", " ()"))
+		facts = append(facts, "Reference: "+ref.File+markdown.Aside(markdown.FirstFew(ref.Sections, 6)))
 	}
 	for _, p := range r.Plans {
 		switch {
@@ -138,12 +136,4 @@ func (t Task) String() string {
 		return t.Text + " (" + t.From + ")"
 	}
 	return fmt.Sprintf("%s (%s:%d)", t.Text, t.File, t.Line)
-}
-
-func firstFew(items []string, limit int) string {
-	text := strings.Join(items[:min(len(items), limit)], ", ")
-	if len(items) > limit {
-		text += fmt.Sprintf(" and %d more", len(items)-limit)
-	}
-	return markdown.OneLine(text)
 }

@@ -3,7 +3,6 @@ package digest
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
@@ -17,7 +16,7 @@ const maxPhrase = 160
 // is "" when nothing is active, and no person has shipped or decided anything.
 func (d *Digest) Line() (string, time.Time) {
 	if w := d.Active; w != nil {
-		return join("; ", w.headline(), w.Check.Failing()), w.Touched
+		return markdown.Join("; ", w.headline(), w.Check.Failing()), w.Touched
 	}
 	var line string
 	var at time.Time
@@ -29,7 +28,7 @@ func (d *Digest) Line() (string, time.Time) {
 		line, at = "decided "+phrase(d.Decisions[0].Text), d.Decisions[0].Time
 	}
 	if len(d.Next) > 0 && (line != "" || d.Next[0].Note != "") {
-		line, at = join("; ", line, "next: "+phrase(d.Next[0].Text)), latest(at, d.Next[0].Time)
+		line, at = markdown.Join("; ", line, "next: "+phrase(d.Next[0].Text)), latest(at, d.Next[0].Time)
 	}
 	return line, at
 }
@@ -42,7 +41,7 @@ func (d *Digest) Day(t time.Time) (bullets []string, newest time.Time) {
 		bullets, newest = append(bullets, bullet), latest(newest, at)
 	}
 	if w := d.Active; w != nil && sameDay(w.Touched, t) {
-		add(w.Touched, "Active: "+w.headline()+brackets(join(", ", markdown.Code(w.Branch), w.Check.Failing())))
+		add(w.Touched, "Active: "+w.headline()+markdown.Aside(markdown.Join(", ", markdown.Code(w.Branch), w.Check.Failing())))
 	}
 	if shipped := d.shippedOn(t); len(shipped) > 0 {
 		last := slices.MaxFunc(shipped, func(a, b Change) int { return a.Time.Compare(b.Time) })
@@ -96,20 +95,20 @@ func (c Change) Brief() string {
 }
 
 // Summary is the title with its reference and tally: "Title (#26: 1 feature, 7 fixes)".
-func (c Change) Summary() string { return phrase(c.Title) + brackets(c.label()) }
+func (c Change) Summary() string { return phrase(c.Title) + markdown.Aside(c.label()) }
 
 // Detailed is Summary with the area: "Title (#26: 7 fixes; mostly `src/import`)".
 func (c Change) Detailed() string {
 	if c.Area == "" {
 		return c.Summary()
 	}
-	return phrase(c.Title) + brackets(join("; ", c.label(), "mostly "+markdown.Code(c.Area)))
+	return phrase(c.Title) + markdown.Aside(markdown.Join("; ", c.label(), "mostly "+markdown.Code(c.Area)))
 }
 
 func (c Change) label() string {
 	switch {
 	case c.Features+c.Fixes > 1:
-		return join(": ", c.Ref, join(", ", some(c.Features, "feature"), some(c.Fixes, "fix")))
+		return markdown.Join(": ", c.Ref, markdown.Join(", ", some(c.Features, "feature"), some(c.Fixes, "fix")))
 	case c.Ref == "" && c.Commits > 1 && !c.Routine:
 		return "with " + some(c.Commits-1, "more commit")
 	default:
@@ -134,7 +133,7 @@ func (t *Tree) String() string {
 	place, against, trunk := "On "+markdown.Code(t.Branch), "", markdown.Code(t.Default)
 	switch {
 	case t.Operation != "":
-		place = join(" ", "In the middle of a "+t.Operation, unless(t.Branch == "", "on "+markdown.Code(t.Branch)))
+		place = markdown.Join(" ", "In the middle of a "+t.Operation, unless(t.Branch == "", "on "+markdown.Code(t.Branch)))
 	case t.Head == "":
 		against = "no commits yet"
 	case t.Branch == "":
@@ -143,7 +142,7 @@ func (t *Tree) String() string {
 	switch {
 	case t.Operation != "" || t.Head == "" || t.Default == "":
 	case t.Branch == t.Default:
-		against = join(", ", unless(t.Unpushed == 0, some(t.Unpushed, "commit")+" not pushed"),
+		against = markdown.Join(", ", unless(t.Unpushed == 0, some(t.Unpushed, "commit")+" not pushed"),
 			unless(t.Behind == 0, some(t.Behind, "commit")+" to pull"))
 	case t.Merged:
 		against = "already merged into " + trunk
@@ -157,7 +156,7 @@ func (t *Tree) String() string {
 		against = "level with " + trunk
 	}
 	place += unless(t.Worktree == "", " in the worktree "+markdown.Code(t.Worktree))
-	return join(", ", place, against, unless(len(t.Uncommitted) == 0, some(len(t.Uncommitted), "file")+" uncommitted"))
+	return markdown.Join(", ", place, against, unless(len(t.Uncommitted) == 0, some(len(t.Uncommitted), "file")+" uncommitted"))
 }
 
 // some is "7 fixes", and "" for none.
@@ -175,11 +174,5 @@ func phrase(text string) string { return markdown.Clip(text, maxPhrase) }
 func sameDay(a, b time.Time) bool {
 	return a.In(b.Location()).Format(time.DateOnly) == b.Format(time.DateOnly)
 }
-
-func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
-}
-
-func brackets(text string) string { return unless(text == "", " ("+text+")") }
 
 func more(n int) string { return unless(n == 0, fmt.Sprintf(", and %d more", n)) }

@@ -44,7 +44,7 @@ var courtesy = sync.OnceValue(func() *regexp.Regexp {
 // an export?" gives "add an export".
 func (w *Work) headline() string {
 	if match := courtesy().FindStringSubmatch(w.Text); match != nil && w.Basis == Asked {
-		return phrase(join("; ", match[1], strings.TrimSpace(match[2])))
+		return phrase(markdown.Join("; ", match[1], strings.TrimSpace(match[2])))
 	}
 	return phrase(w.Text)
 }

@@ -110,6 +110,15 @@ func Code(text string) string {
 	return ticks + text + ticks
 }
 
+// Codes makes a code span of each text.
+func Codes(texts []string) []string {
+	spans := make([]string, len(texts))
+	for i, text := range texts {
+		spans[i] = Code(text)
+	}
+	return spans
+}
+
 // Fence makes a fenced block that the text cannot close. It ends in a newline.
 func Fence(language, text string) string {
 	text = strings.TrimRight(LF(printable(text)), "\n")

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -89,27 +88,4 @@ func FileName(title string) string {
 		return "untitled"
 	}
 	return name
-}
-
-// Count makes a phrase such as "1 fix", "7 fixes" or "1,984 commands".
-func Count(n int, noun string) string {
-	digits := strconv.Itoa(n)
-	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits + " " + Plural(n, noun)
-}
-
-// Plural gives a regular English noun the form that goes with n.
-func Plural(n int, noun string) string {
-	stem, endsInY := strings.CutSuffix(noun, "y")
-	switch {
-	case n == 1:
-		return noun
-	case endsInY && strings.TrimRight(stem, "aeiou") == stem:
-		return stem + "ies"
-	case strings.TrimRight(noun, "sxz") != noun || strings.HasSuffix(noun, "ch") || strings.HasSuffix(noun, "sh"):
-		return noun + "es"
-	}
-	return noun + "s"
 }

@@ -114,8 +114,6 @@ func lines(marker string, rank, step int, texts []string) []snapshot.Line {
 	return all
 }
 
-const minute = "2006-01-02 15:04"
-
 func (p *planner) active() []string {
 	w, tree := p.Digest.Active, p.Digest.Tree
 	var where []string
@@ -146,13 +144,13 @@ func (p *planner) active() []string {
 func (p *planner) task(w *digest.Work) string {
 	switch _, published := p.inTree(); {
 	case w.Basis == digest.Noted:
-		return fmt.Sprintf("Noted (%s): %s", w.Time.Format(minute), because(markdown.Clip(w.Text, notes.MaxText), w.Why))
+		return fmt.Sprintf("Noted (%s): %s", w.Time.Format(markdown.Minute), because(markdown.Clip(w.Text, notes.MaxText), w.Why))
 	case w.Basis == digest.Committed:
-		return fmt.Sprintf("Unmerged (last commit %s): %s", w.Touched.Format(minute), w.Text)
+		return fmt.Sprintf("Unmerged (last commit %s): %s", w.Touched.Format(markdown.Minute), w.Text)
 	case published:
-		return fmt.Sprintf("Last session: %s, %s.", w.Agent.Title(), w.Touched.Format(minute))
+		return fmt.Sprintf("Last session: %s, %s.", w.Agent.Title(), w.Touched.Format(markdown.Minute))
 	default:
-		return fmt.Sprintf(`Asked (%s, %s): "%s"`, w.Agent.Title(), w.Time.Format(minute), w.Text)
+		return fmt.Sprintf(`Asked (%s, %s): "%s"`, w.Agent.Title(), w.Time.Format(markdown.Minute), w.Text)
 	}
 }
 
@@ -163,7 +161,7 @@ func lastCheck(w *digest.Work) string {
 	}
 	when := "at " + c.Time.Format("15:04")
 	if date(c.Time) != date(w.Time) || w.Basis == digest.Committed {
-		when = "on " + c.Time.Format(minute)
+		when = "on " + c.Time.Format(markdown.Minute)
 	}
 	line := "Last check: " + markdown.Code(c.Command)
 	switch {
@@ -271,9 +269,4 @@ func (p *planner) decisions() []string {
 
 func clip(text string) string { return markdown.Clip(text, maxLine) }
 
-func because(text, why string) string {
-	if why == "" {
-		return text
-	}
-	return text + " (" + clip(why) + ")"
-}
+func because(text, why string) string { return text + markdown.Aside(clip(why)) }

@@ -3,7 +3,6 @@ package memory
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
@@ -38,14 +37,4 @@ func recurring(findings []finding.Finding, one, other finding.Kind) string {
 }
 
 // List names the first few of what is gone.
-func List(gone []string) string {
-	const most = 3
-	var names []string
-	for _, name := range gone[:min(len(gone), most)] {
-		names = append(names, markdown.Code(name))
-	}
-	if len(gone) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(gone)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func List(gone []string) string { return markdown.FirstFew(markdown.Codes(gone), 3) }

@@ -76,9 +76,9 @@ func (in Input) where() []string {
 		sentences = append(sentences, d.Tree.String())
 	}
 	if last := d.LastShipped(); last != nil {
-		shipped := "Last shipped " + date(last.Time) + aside(last.Ref)
+		shipped := "Last shipped " + date(last.Time) + markdown.Aside(last.Ref)
 		if r := d.Release; r != nil {
-			shipped += "; latest tag " + markdown.Code(r.Name) + aside(date(r.Time))
+			shipped += "; latest tag " + markdown.Code(r.Name) + markdown.Aside(date(r.Time))
 		}
 		sentences = append(sentences, shipped)
 	}
@@ -95,7 +95,7 @@ func (in Input) where() []string {
 		lines = append(lines, strings.Join(sentences, ". ")+".")
 	}
 	if w := d.Active; w != nil && w.Basis != digest.Asked {
-		lines = append(lines, "Working on: "+clip(w.Text)+aside(clip(w.Why)))
+		lines = append(lines, "Working on: "+clip(w.Text)+markdown.Aside(clip(w.Why)))
 	}
 	return lines
 }
@@ -122,7 +122,7 @@ func (in Input) recent() []string {
 	for _, decision := range d.Decisions[:min(len(d.Decisions), maxRecent)] {
 		// A record has its file and its line in brain.md, so it only fills spare room.
 		if !decision.Time.Before(since) && !decision.Time.IsZero() && (decision.File == "" || len(items) < maxRecent) {
-			items = append(items, dated{decision.Time, "Decided: " + clip(decision.Text) + aside(cmp.Or(clip(decision.Why), decision.File))})
+			items = append(items, dated{decision.Time, "Decided: " + clip(decision.Text) + markdown.Aside(cmp.Or(clip(decision.Why), decision.File))})
 		}
 	}
 	slices.SortStableFunc(items, func(a, b dated) int { return b.time.Compare(a.time) })
@@ -192,12 +192,12 @@ func (in Input) next() []string {
 			noted++
 		}
 		if task.Note == "" || noted <= maxNoted {
-			lines = append(lines, clip(task.Text)+aside(task.File))
+			lines = append(lines, clip(task.Text)+markdown.Aside(task.File))
 		}
 	}
 	bugs := d.OpenBugs()
 	for _, bug := range bugs[:min(len(bugs), maxNoted)] {
-		lines = append(lines, "Bug: "+clip(bug.Text)+aside("noted "+date(bug.Time)))
+		lines = append(lines, "Bug: "+clip(bug.Text)+markdown.Aside("noted "+date(bug.Time)))
 	}
 	if hidden := max(0, noted-maxNoted) + max(0, len(bugs)-maxNoted); hidden > 0 {
 		lines = append(lines, fmt.Sprintf("%d more in `brainsyncd note list`", hidden))
@@ -217,10 +217,3 @@ func (in Input) next() []string {
 }
 
 func clip(text string) string { return markdown.Clip(text, maxLine) }
-
-func aside(text string) string {
-	if text == "" {
-		return ""
-	}
-	return " (" + text + ")"
-}

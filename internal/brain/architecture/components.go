@@ -13,6 +13,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
 	"github.com/brainsyncd/brainsyncd/internal/lex"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // Component is a folder of code that does one kind of work.
@@ -108,7 +109,7 @@ func (s *System) describe() {
 		}
 		taken[c.Name] = true
 		if rest, ok := strings.CutPrefix(c.Purpose, "Package "+path.Base(c.Path)+" "); ok {
-			c.Purpose = capital(strings.TrimPrefix(rest, "is "))
+			c.Purpose = markdown.Capital(strings.TrimPrefix(rest, "is "))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
 	"github.com/brainsyncd/brainsyncd/internal/lex"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // Feature is one thing that the system is about: the pages, endpoints, code
@@ -76,7 +77,7 @@ func (s *System) Features() (features []*Feature) {
 	find := func(url string) *Feature {
 		name, noun := subject(url, models)
 		if byNoun[noun] == nil {
-			byNoun[noun] = &Feature{Name: cmp.Or(capital(name), "Root"), Model: models[noun], noun: noun}
+			byNoun[noun] = &Feature{Name: cmp.Or(markdown.Capital(name), "Root"), Model: models[noun], noun: noun}
 			features = append(features, byNoun[noun])
 		}
 		return byNoun[noun]

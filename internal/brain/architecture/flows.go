@@ -262,7 +262,7 @@ func (f *Feature) abilities() []string {
 	if len(verbs) > 0 && further != "" {
 		further = "also " + further
 	}
-	return []string{count, capital(strings.Join(verbs, ", ")), capital(further)}
+	return []string{count, markdown.Capital(strings.Join(verbs, ", ")), markdown.Capital(further)}
 }
 
 // connectFeatures joins each feature to that whose model owns its own. One that is then

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
@@ -45,12 +43,4 @@ func some(names []string, width int) string {
 		list += ", " + name
 	}
 	return list
-}
-
-func capital(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	if size == 0 {
-		return ""
-	}
-	return string(unicode.ToUpper(first)) + text[size:]
 }

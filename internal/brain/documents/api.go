@@ -99,7 +99,7 @@ func model(m codemap.Model) string {
 	relations := each(m.Relations, func(r codemap.Relation) string {
 		return markdown.Code(r.Name) + " → " + when(r.Many, "many ") + markdown.Escape(r.Target)
 	})
-	return join("\n\n", "## "+markdown.Escape(m.Name), markdown.Code(m.File)+when(m.Table != m.Name, around(", table ", markdown.Code(m.Table), "")),
+	return markdown.Join("\n\n", "## "+markdown.Escape(m.Name), markdown.Code(m.File)+when(m.Table != m.Name, around(", table ", markdown.Code(m.Table), "")),
 		table([]string{"Field", "Type"}, rows), labelled("Relations", strings.Join(relations, ", ")))
 }
 

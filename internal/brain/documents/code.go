@@ -106,7 +106,7 @@ func services(t deployment.Topology) string {
 func Stack(m *codemap.Map) string {
 	return list(each(m.Roles(), func(r codemap.Role) string {
 		name := map[string]string{"orm": "ORM"}[r.Name]
-		return labelled(cmp.Or(name, strings.ToUpper(r.Name[:1])+r.Name[1:]), markdown.Escape(strings.Join(r.Technologies, ", ")))
+		return labelled(cmp.Or(name, markdown.Capital(r.Name)), markdown.Escape(strings.Join(r.Technologies, ", ")))
 	}))
 }
 
@@ -118,7 +118,7 @@ func TechStack(m *codemap.Map) Document {
 	d.section("Stack", Stack(m))
 	if len(m.Packages) > 1 {
 		d.section("Packages", list(first(40, each(m.Packages, func(p codemap.Package) string {
-			return markdown.Code(p.Manifest) + around(": ", markdown.Escape(join(" – ", p.Name, p.Description)), "")
+			return markdown.Code(p.Manifest) + around(": ", markdown.Escape(markdown.Join(" – ", p.Name, p.Description)), "")
 		}))))
 	}
 	var manifests, paragraphs []string
@@ -140,6 +140,6 @@ func TechStack(m *codemap.Map) Document {
 	for _, manifest := range manifests[:min(len(manifests), 30)] {
 		paragraphs = append(paragraphs, "### "+markdown.Code(manifest), list(first(maxDependencies, named[manifest][0])), around("For development: ", codes(maxDependencies, named[manifest][1]), ""))
 	}
-	d.section("Dependencies", when(len(manifests) > 1, "Each is listed under the first manifest that names it."), join("\n\n", paragraphs...))
+	d.section("Dependencies", when(len(manifests) > 1, "Each is listed under the first manifest that names it."), markdown.Join("\n\n", paragraphs...))
 	return d
 }

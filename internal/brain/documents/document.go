@@ -36,7 +36,7 @@ func (d *Document) Empty() bool {
 
 // section adds a block under a heading, if any of its paragraphs has text.
 func (d *Document) section(title string, paragraphs ...string) {
-	if body := join("\n\n", paragraphs...); body != "" {
+	if body := markdown.Join("\n\n", paragraphs...); body != "" {
 		d.block(markdown.Slug(title), "## "+markdown.Escape(title), body)
 	}
 }
@@ -45,7 +45,7 @@ func (d *Document) block(key string, paragraphs ...string) {
 	for n, base := 2, key; slices.ContainsFunc(d.Blocks, func(b Block) bool { return b.Key == key }); n++ {
 		key = fmt.Sprint(base, "-", n)
 	}
-	if body := join("\n\n", paragraphs...); body != "" {
+	if body := markdown.Join("\n\n", paragraphs...); body != "" {
 		d.Blocks = append(d.Blocks, Block{key, body})
 	}
 }
@@ -57,10 +57,6 @@ type Folder string
 func (f Folder) link(file, label string) string { return vault.Link(path.Join(string(f), file), label) }
 
 func (f Folder) embed(file string) string { return "![[" + path.Join(string(f), file) + "]]" }
-
-func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
-}
 
 // around wraps a text that is not empty.
 func around(before, text, after string) string {
@@ -86,7 +82,7 @@ func each[T any](items []T, line func(T) string) (lines []string) {
 	return lines
 }
 
-func list(lines []string) string { return around("- ", join("\n- ", lines...), "") }
+func list(lines []string) string { return around("- ", markdown.Join("\n- ", lines...), "") }
 
 // first keeps the start of a list, and counts the rest.
 func first(limit int, lines []string) []string {

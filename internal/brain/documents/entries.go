@@ -113,7 +113,7 @@ func (p Project) Records(r *Register, note string) Document {
 	for _, c := range decisions {
 		title := markdown.Clip(c.Text, headingWidth)
 		d.block(keyOf(c.ID), "## "+label("ADR", r.Decisions[c.ID])+": "+markdown.Escape(title),
-			join("\n", labelled("Date", dated(c.Time)), labelled("Status", markdown.Escape(cmp.Or(c.Status, when(c.File == "", "accepted")))), labelled("Record", markdown.Code(c.File))),
+			markdown.Join("\n", labelled("Date", dated(c.Time)), labelled("Status", markdown.Escape(cmp.Or(c.Status, when(c.File == "", "accepted")))), labelled("Record", markdown.Code(c.File))),
 			around("### Context\n\n", markdown.Escape(c.Why), ""), when(title != c.Text, "### Decision\n\n"+markdown.Escape(c.Text)))
 	}
 	r.Decisions.withdrawals(&d, "")
@@ -142,10 +142,10 @@ func (p Project) Tracker(r *Register, note string) Document {
 		if !fix.Time.IsZero() {
 			status, fixes[b.ID] = "resolved", fix
 		}
-		body := join("\n\n", "### "+label("BUG", r.Bugs[b.ID])+": "+markdown.Escape(title), join("\n",
+		body := markdown.Join("\n\n", "### "+label("BUG", r.Bugs[b.ID])+": "+markdown.Escape(title), markdown.Join("\n",
 			labelled("Found", vault.Date(b.Time)), labelled("Component", codes(3, b.Cites)), labelled("Status", status),
 			labelled("Description", when(title != b.Text, markdown.Escape(b.Text))), labelled("Root Cause", markdown.Escape(b.Why)), labelled("Workaround", markdown.Escape(b.How)),
-			labelled("Fix", join(", ", dated(fix.Time), around("commit ", markdown.Code(fix.Commit[:min(len(fix.Commit), 7)]), "")))))
+			labelled("Fix", markdown.Join(", ", dated(fix.Time), around("commit ", markdown.Code(fix.Commit[:min(len(fix.Commit), 7)]), "")))))
 		if status == "open" {
 			open = append(open, Block{keyOf(b.ID), body})
 		} else {

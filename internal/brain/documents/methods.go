@@ -74,7 +74,7 @@ func (p Project) openSpec(plan methodology.Plan) []Document {
 	for _, s := range plan.Specs {
 		requirements := each(s.Sections, func(s methodology.Section) string { return list(boxes(s.Items)) })
 		if !s.Empty() {
-			spec.section(s.Title, markdown.Escape(s.Summary), join("\n", requirements...), source(s.File))
+			spec.section(s.Title, markdown.Escape(s.Summary), markdown.Join("\n", requirements...), source(s.File))
 		}
 	}
 	all := slices.Clone(plan.Decisions)

@@ -40,7 +40,7 @@ func boxes(items []methodology.Item) []string {
 	return each(items, func(i methodology.Item) string {
 		switch text := markdown.Escape(i.Text); i.Status {
 		case "":
-			return join(": ", text, markdown.Escape(i.Detail))
+			return markdown.Join(": ", text, markdown.Escape(i.Detail))
 		case methodology.Completed:
 			return "[x] " + text
 		case methodology.Planned:
@@ -111,14 +111,14 @@ func (p Project) Planning(serves func(method, path string) bool) []Document {
 		_, completed, _ := strings.Cut(standing(plan), ": ")
 		about.section(string(plan.Method),
 			cmp.Or(around("The plans are read from ", markdown.Code(around("", plan.Home, "/")), "."), "Chosen for this project. The repository holds none of its files, so the documents follow the task lists and notes."),
-			join("\n", labelled("Stage", plan.Stage), labelled("In hand", inHand), labelled("Progress", completed)),
+			markdown.Join("\n", labelled("Stage", plan.Stage), labelled("In hand", inHand), labelled("Progress", completed)),
 			list(each(own, func(d Document) string {
 				return when(d.About != "" && !d.Empty(), p.link(d.Path, d.Title)+": "+d.About)
 			})))
 	}
 	for _, u := range p.sprints() {
 		d := Document{Path: sprintFile(u), Title: u.Label(), Type: "sprint"}
-		d.block("lead", join("\n", labelled("Goal", markdown.Escape(u.Goal)), labelled("Status", join(", ", string(u.Status), u.Date, around("", progress(u), " done"))), source(u.File)))
+		d.block("lead", markdown.Join("\n", labelled("Goal", markdown.Escape(u.Goal)), labelled("Status", markdown.Join(", ", string(u.Status), u.Date, around("", progress(u), " done"))), source(u.File)))
 		d.section("Tasks", list(first(60, boxes(u.Items))))
 		docs = append(docs, d)
 	}

@@ -73,7 +73,7 @@ func (p Project) focus() string {
 		return ""
 	}
 	basis := map[digest.Basis]string{digest.Asked: "asked of " + w.Agent.Title(), digest.Noted: "noted", digest.Committed: "last commit"}[w.Basis]
-	return markdown.Escape(w.Text) + " (" + join(", ", basis+" "+vault.Date(w.Time), around("on ", markdown.Code(w.Branch), "")) + ")"
+	return markdown.Escape(w.Text) + " (" + markdown.Join(", ", basis+" "+vault.Date(w.Time), around("on ", markdown.Code(w.Branch), "")) + ")"
 }
 
 func failure(c *digest.Check) string {
@@ -98,7 +98,7 @@ func (p Project) blockers() (lines []string) {
 }
 
 func noted(n notes.Note) string {
-	return markdown.Escape(n.Text) + around(" – ", markdown.Escape(join(" ", n.Why, n.How)), "")
+	return markdown.Escape(n.Text) + around(" – ", markdown.Escape(markdown.Join(" ", n.Why, n.How)), "")
 }
 
 // State words STATE.md, the memory between sessions.
@@ -114,7 +114,7 @@ func (p Project) State() Document {
 			first(4, each(s.Commits, func(subject string) string { return "Committed: " + markdown.Escape(subject) })), []string{failure(s.Check)})
 		if body := list(lines); body != "" && len(sessions) < 5 {
 			last = cmp.Or(last, vault.Date(s.End))
-			sessions = append(sessions, "### Session "+s.Start.Format("2006-01-02 15:04")+" ("+s.Agent.Title()+")\n\n"+body)
+			sessions = append(sessions, "### Session "+s.Start.Format(markdown.Minute)+" ("+s.Agent.Title()+")\n\n"+body)
 		}
 	}
 	d.Properties = p.properties([2]string{"lastSession", last}, [2]string{"currentPhase", phase})
@@ -198,7 +198,7 @@ func (p Project) Progress() Document {
 	d.section("In Progress", list(first(10, started)))
 	d.section("Blocked", list(first(10, p.blockers())))
 	d.section("Next", list(each(p.Next, func(t digest.Task) string {
-		return when(!p.planned(t.File), "[ ] "+markdown.Escape(t.Text)+around(" (", markdown.Code(t.File), ")"))
+		return when(!p.planned(t.File), "[ ] "+markdown.Escape(t.Text)+markdown.Aside(markdown.Code(t.File)))
 	})))
 	release := ""
 	if p.Release != nil {

@@ -207,11 +207,7 @@ func dateIn(text string) string { return patterns().date.FindString(text) }
 
 // spelled makes a title of a folder's name.
 func spelled(slug string) string {
-	words := []rune(strings.NewReplacer("-", " ", "_", " ").Replace(slug))
-	if len(words) == 0 {
-		return ""
-	}
-	return clean(strings.ToUpper(string(words[0])) + string(words[1:]))
+	return clean(markdown.Capital(strings.NewReplacer("-", " ", "_", " ").Replace(slug)))
 }
 
 // number drops the zeros before a number, so that 07 and 7 are one.

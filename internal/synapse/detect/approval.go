@@ -52,7 +52,7 @@ func (approvals) Detect(h *History) []finding.Finding {
 		return nil
 	}
 	all := union(calls...)
-	f.Action = "If you trust them, add to the agent's allow list: " + list(codes(f.Allow)) + "."
+	f.Action = "If you trust them, add to the agent's allow list: " + list(markdown.Codes(f.Allow)) + "."
 	if slices.ContainsFunc(all, func(a *act) bool { return a.source == event.Codex }) {
 		f.Action += " Codex runs what a rule allows outside its sandbox."
 	}

@@ -236,7 +236,7 @@ func (h *History) describeLoop(members, others []*usage, main, several bool) []f
 		subject = part + " changes"
 	}
 	f.Name = strings.Join(roles, "-") + "-" + subject
-	f.Title = capital(list(roles)) + " " + subject
+	f.Title = markdown.Capital(list(roles)) + " " + subject
 	f.When = "code has changed and the work is about to be called done or committed"
 	if partial {
 		f.When += ", for " + subject
@@ -339,5 +339,3 @@ func compareBool(a, b bool) int {
 	}
 	return -1
 }
-
-func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -66,7 +66,7 @@ func whereToStart(f finding.Finding, inFile map[string]int) string {
 	most := slices.MaxFunc(slices.Sorted(maps.Keys(inFile)), func(a, b string) int { return inFile[a] - inFile[b] })
 	action := fmt.Sprintf("Start with %s, which holds %d of them; %s lists all.", markdown.Code(most), inFile[most], markdown.Code("brainsyncd tasks --domain "+f.Domain))
 	if len(f.Paths) > 0 {
-		action += " They name " + list(codes(head(f.Paths, 3))) + "."
+		action += " They name " + list(markdown.Codes(head(f.Paths, 3))) + "."
 	} else if len(f.Steps) == 0 {
 		action += " They name no file or command of the project, so a skill would only repeat them."
 	}

@@ -157,7 +157,7 @@ func difference(before, after, preparation *shell.Step, s signature.Signature) f
 			return strings.Contains(s.Text, variableOf(assignment)) || missing && strings.Contains(assignment, "PATH=") ||
 				s.Cause == signature.Denied && strings.Contains(assignment, "/")
 		})
-		return fix{advice: "Set " + list(codes(env)) + ".", term: variableOf(env[0]) + "=", evident: evident}
+		return fix{advice: "Set " + list(markdown.Codes(env)) + ".", term: variableOf(env[0]) + "=", evident: evident}
 	case strings.Contains(is, "/tmp/") || isScriptVariable(is): // gone by the next session
 	case before.Name != after.Name && !slices.Equal(before.Args, after.Args):
 		return commandFix(invocation(before), invocation(after), false)
@@ -177,7 +177,7 @@ func difference(before, after, preparation *shell.Step, s signature.Signature) f
 	case misused:
 		return usageFix(added, dropped, invocation(after), s)
 	case len(added) > 0 && sameOperands && after.Role != shell.VCS: // where a flag such as --amend does something else
-		return fix{advice: "Pass " + list(codes(added)) + ".", term: added[0]}
+		return fix{advice: "Pass " + list(markdown.Codes(added)) + ".", term: added[0]}
 	}
 	return fix{}
 }

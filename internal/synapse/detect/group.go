@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 )
@@ -175,14 +174,6 @@ func list(items []string) string {
 		return strings.Join(items, "")
 	}
 	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}
-
-func codes(items []string) []string {
-	marked := make([]string, len(items))
-	for i, item := range items {
-		marked[i] = markdown.Code(item)
-	}
-	return marked
 }
 
 func head[T any](items []T, n int) []T { return items[:min(len(items), n)] }

@@ -175,7 +175,7 @@ func (h *History) usualFiles(prompts group) string {
 	if len(files) == 0 {
 		return ""
 	}
-	return " That has often meant " + list(codes(head(files, 3))) + "."
+	return " That has often meant " + list(markdown.Codes(head(files, 3))) + "."
 }
 
 // serves reports whether a step is one of the theme's commands. A look at the

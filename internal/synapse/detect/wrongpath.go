@@ -178,7 +178,7 @@ func (t tree) correct(place string, guesses []string) (problem, remedy string, r
 			names = append(names, markdown.Code(path.Base(guess)))
 		}
 		if len(right) > 0 {
-			remedy = "Its helpers are in " + list(codes(head(right, 2))) + "."
+			remedy = "Its helpers are in " + list(markdown.Codes(head(right, 2))) + "."
 		}
 		return strings.Join(names, " or ") + " in " + markdown.Code(dir), remedy, head(right, 2)
 	}
@@ -195,7 +195,7 @@ func (t tree) correct(place string, guesses []string) (problem, remedy string, r
 		},
 	} {
 		if right = t.matching(similar); len(right) > 0 && len(right) <= 2 {
-			return markdown.Code(place), "Use " + strings.Join(codes(right), " or ") + ".", right
+			return markdown.Code(place), "Use " + strings.Join(markdown.Codes(right), " or ") + ".", right
 		}
 	}
 	return "", "", nil

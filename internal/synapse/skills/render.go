@@ -107,7 +107,7 @@ func (p *page) list(heading, marker string, lines []string) {
 func title(s Skill) string {
 	switch s.Finding.Kind {
 	case finding.Request:
-		return strings.ToUpper(s.Name[:1]) + strings.ReplaceAll(s.Name[1:], "-", " ")
+		return markdown.Capital(strings.ReplaceAll(s.Name, "-", " "))
 	case finding.Tasks:
 		return "Open " + strings.ReplaceAll(s.Finding.Domain, "_", " ") + " tasks"
 	default:

@@ -12,9 +12,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
-// Stamp is how the log and the reports write a time.
-const Stamp = "2006-01-02 15:04"
-
 const retainDays = 90
 
 // Operation is the kind of an entry.
@@ -55,7 +52,7 @@ func Record(v vault.Vault, now time.Time, changed []writer.Result, entries []Ent
 	seed := vault.FrontMatter(vault.Date(now), []string{"memory", "activity-log"}) + "# Activity Log\n"
 	for _, entry := range entries {
 		if files[entry.File] || entry.File == "" && len(files) > 0 {
-			line := "## [" + now.Format(Stamp) + "] " + string(entry.Operation) + " | " + markdown.Cell(markdown.Clip(entry.Description, 200))
+			line := "## [" + now.Format(markdown.Minute) + "] " + string(entry.Operation) + " | " + markdown.Cell(markdown.Clip(entry.Description, 200))
 			edits = append(edits, v.Append(vault.ActivityLog, seed, line+"\n"))
 		}
 	}

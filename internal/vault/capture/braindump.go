@@ -38,7 +38,7 @@ func Braindump(v vault.Vault, text string, approved library.Library, now time.Ti
 	}
 	today := vault.Date(now)
 	note := Note{Title: markdown.Clip(text, 80), Contradicts: approved.DecisionsOn(sentences(text)...)}
-	head := vault.FrontMatter(today, []string{"session", "braindump"}) + "# Braindump — " + now.Format(activity.Stamp) + "\n\n"
+	head := vault.FrontMatter(today, []string{"session", "braindump"}) + "# Braindump — " + now.Format(markdown.Minute) + "\n\n"
 	body := text + vault.Gap(text) + note.contradictions(v)
 	connections := ""
 	for _, match := range approved.Relevant(text) {

@@ -128,5 +128,5 @@ func (p Pulse) Plan(v vault.Vault, candidates int, now time.Time) (writer.Edit, 
 	}
 	front := "---\ntags: [memory, heartbeat]\nupdated: " + vault.Date(now) + "\n---\n\n"
 	summary := fmt.Sprintf("score %d/10 — %s", p.Score, markdown.Count(len(alerts), v.Say("alert", "alerta")))
-	return v.Report(vault.Heartbeat, front, "Vault Heartbeat", now.Format(activity.Stamp), vault.Date(now), body), activity.Entry{Operation: activity.Heartbeat, Description: summary}
+	return v.Report(vault.Heartbeat, front, "Vault Heartbeat", now.Format(markdown.Minute), vault.Date(now), body), activity.Entry{Operation: activity.Heartbeat, Description: summary}
 }

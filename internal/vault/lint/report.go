@@ -80,5 +80,5 @@ func (r Result) Plan(v vault.Vault, now time.Time) (writer.Edit, activity.Entry)
 	}
 	front := "---\ntags: [memory, lint]\nupdated: " + vault.Date(now) + "\n---\n\n"
 	summary := fmt.Sprintf(v.Say("%d critical, %d warnings (score %d/10)", "%d defeitos críticos, %d avisos (score %d/10)"), r.Critical, r.Minor, r.Score)
-	return v.Report(vault.LintReport, front, "Vault Lint", now.Format(activity.Stamp), "", body), activity.Entry{Operation: activity.Lint, Description: summary}
+	return v.Report(vault.LintReport, front, "Vault Lint", now.Format(markdown.Minute), "", body), activity.Entry{Operation: activity.Lint, Description: summary}
 }

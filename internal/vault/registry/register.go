@@ -60,7 +60,7 @@ func (p *planner) seed(file string) string {
 	if file == p.hub() {
 		return vault.FrontMatter(today, []string{"project", "project-index"}, vault.Field(ownerKey, p.Project.Name)) + "# " + name + "\n" + p.hubBody()
 	}
-	title, table := strings.ToUpper(kind[:1])+kind[1:], ""
+	title, table := markdown.Capital(kind), ""
 	if kind == "work-log" {
 		title, table = "Work Log", "\n"+p.workLogHeader()
 	}
