@@ -176,7 +176,7 @@ func (p *planner) planProperty(file, name, value string) {
 			return closing
 		},
 	}
-	if _, isDate := vault.ParseDay(value); isDate && name == "lastSession" {
+	if _, isDate := markdown.ParseDay(value); isDate && name == "lastSession" {
 		part.Text = name + ": " + value
 	} else if value != "" {
 		part.Text = name + ": " + scalar(value)

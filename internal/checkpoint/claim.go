@@ -30,9 +30,6 @@ type claim struct {
 // readClaims finds the "Last session" of the front matter and the first of the
 // body. One that holds a date outranks an earlier one that holds none.
 func readClaims(text string, local *time.Location) []claim {
-	if !strings.Contains(text, "\n") {
-		text = strings.ReplaceAll(text, "\r", "\n") // lines that end in CR alone; the offsets hold
-	}
 	var front, body *claim
 	underHeading := false
 	for line := range markdown.Lines(text) {
@@ -48,7 +45,7 @@ func readClaims(text string, local *time.Location) []claim {
 		} else if !labelled {
 			continue
 		}
-		c := claim{line: line.Number, value: value, offset: line.Start + strings.Index(text[line.Start:line.End], line.Text) + len(line.Text) - len(value)}
+		c := claim{line: line.Number, value: value, offset: line.Start + len(line.Text) - len(value)}
 		c.value, _, _ = strings.Cut(c.value[:min(len(c.value), maxLine)], "|")
 		c.date, c.err = findDate(c.value, local)
 		underHeading = labelled && (level > 0 || underHeading || strings.Trim(value, markup) == "") && errors.Is(c.err, errNoDate) && line.Kind == markdown.Prose

@@ -1,7 +1,6 @@
 package digest
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -79,26 +78,15 @@ func readRecord(r Record, text string, zone *time.Location) (Decision, bool) {
 	if match := recordForms().date.FindStringSubmatch(head); match != nil {
 		written = match[1]
 	}
-	d.Time = cmp.Or(readDate(written, zone), readDate(path.Base(r.File), zone))
-	if d.Time.IsZero() && !r.Added.IsZero() {
+	day, dated := markdown.ParseDay(written)
+	if !dated {
+		day, dated = markdown.ParseDay(path.Base(r.File))
+	}
+	if dated {
+		d.Time = time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, zone)
+	} else if !r.Added.IsZero() {
 		d.Time = r.Added.In(zone)
 	}
 	open := []string{"proposed", "draft", "rejected", "superseded", "superceded", "deprecated", "withdrawn", "on hold", "obsolete"}
 	return d, d.Text != "" && !slices.Contains(open, d.Status)
-}
-
-// readDate reads the date that starts a text. It does not guess at 01/02/2026.
-func readDate(text string, zone *time.Location) time.Time {
-	text = strings.TrimSpace(text)
-	for _, layout := range []string{time.DateOnly, "2006/01/02", "2006.01.02", "20060102"} {
-		if t, err := time.ParseInLocation(layout, text[:min(len(text), len(layout))], zone); err == nil && t.Year() > 1990 {
-			return t
-		}
-	}
-	for _, layout := range []string{"January 2, 2006", "Jan 2, 2006", "2 January 2006", "2 Jan 2006", "2006-1-2"} {
-		if t, err := time.ParseInLocation(layout, text, zone); err == nil {
-			return t
-		}
-	}
-	return time.Time{}
 }

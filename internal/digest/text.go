@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"unicode"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
@@ -17,12 +16,7 @@ type folder struct{ root *os.Root }
 
 // text is "" for a file that cannot be read: it is then evidence of nothing.
 func (f folder) text(name string) string {
-	file, err := f.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	data, _ := markdown.ReadAll(file)
+	data, _ := markdown.ReadBytesIn(f.root, name)
 	return markdown.Decode(data)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func equal[T comparable](t *testing.T, got, want T) {
@@ -106,4 +107,25 @@ func TestEveryLineEndGivesTheSameStructure(t *testing.T) {
 			t.Errorf("%q: %v, %+v, %+v", end, err, front, Sections(saved))
 		}
 	}
+}
+
+func TestParseDay(t *testing.T) {
+	for _, value := range []string{
+		"2026-03-04", "2026-3-4 10:00", "2026/03/04", "2026-03-04T10:00:00Z", "2026-03-04-use-sqlite.md", "20260304-use-sqlite.md",
+		"March 4, 2026", "4 Mar 2026 (accepted)", "4-Mar-2026",
+	} {
+		if day, ok := ParseDay(value); !ok || day.Format(time.DateOnly) != "2026-03-04" {
+			t.Errorf("%q gave %v", value, day)
+		}
+	}
+	for _, value := range []string{"", "03/04/2026", "2026-02-30", "00010203-use-sqlite.md", "soon"} {
+		if day, ok := ParseDay(value); ok {
+			t.Errorf("%q gave %v", value, day)
+		}
+	}
+}
+
+func TestCells(t *testing.T) {
+	equal(t, strings.Join(Cells(`| a | b \| c ||`), "/"), `a/b \| c/`)
+	equal(t, strings.Join(Cells(`a | b \|`), "/"), `a/b \|`)
 }

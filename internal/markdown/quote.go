@@ -137,13 +137,6 @@ func longestTicks(text string) int {
 	return longest
 }
 
-// Cell is Escape for a table cell.
-func Cell(text string) string { return Pipes(Escape(text)) }
-
-// Pipes fits Markdown of our own, such as Code or a labelled wikilink, into a
-// table cell.
-func Pipes(inline string) string { return strings.ReplaceAll(inline, "|", `\|`) }
-
 // YAML makes a one-line scalar that reads back as the same string, as a value
 // or inside [a, b]. It is quoted only where it must be.
 func YAML(text string) string {

@@ -54,14 +54,19 @@ func ReadBytes(path string) ([]byte, error) {
 	return ReadAll(file)
 }
 
-// ReadIn reads and decodes a document below dir, and follows no link out of it.
-func ReadIn(dir *os.Root, name string) (string, error) {
+// ReadBytesIn is ReadBytes for a file below dir, and follows no link out of it.
+func ReadBytesIn(dir *os.Root, name string) ([]byte, error) {
 	file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, errors.Unwrap(err))
+		return nil, fmt.Errorf("%s: %w", name, errors.Unwrap(err))
 	}
 	defer file.Close()
-	data, err := ReadAll(file)
+	return ReadAll(file)
+}
+
+// ReadIn reads and decodes a document below dir, and refuses what is not text.
+func ReadIn(dir *os.Root, name string) (string, error) {
+	data, err := ReadBytesIn(dir, name)
 	text := Decode(data)
 	if strings.Contains(text, "\x00") {
 		return "", fmt.Errorf("%s: not text, or UTF-16 without a byte order mark; save it as UTF-8", name)

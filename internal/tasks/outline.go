@@ -151,13 +151,13 @@ func (o *outliner) read(line markdown.Line) {
 	rest = strings.TrimSpace(rest)
 	switch {
 	case strings.Contains(rest, "|") && strings.Contains(o.above, "|") && syntax().tableRule.MatchString(rest):
-		for _, cell := range cells(o.above) {
+		for _, cell := range markdown.Cells(o.above) {
 			o.columns = append(o.columns, phraseOf(cell))
 		}
 	case strings.Trim(rest, "-*_= ") == "":
 		o.endParagraph()
 	case o.columns != nil && strings.Contains(rest, "|"):
-		o.readRow(line.Number, cells(rest))
+		o.readRow(line.Number, markdown.Cells(rest))
 	case syntax().item.MatchString(rest):
 		o.readItem(line.Number, indent, rest[len(syntax().item.FindString(rest)):])
 	case o.wrapped != nil && rest[0] != '|' && rest[0] != '<' && (indent > 0 || !isLeadIn(rest)):
@@ -239,7 +239,7 @@ func (o *outliner) readRow(line int, row []string) {
 	}
 	e := &entry{line: line, section: o.section, isRow: true}
 	for i, cell := range row[:min(len(row), len(o.columns))] {
-		switch {
+		switch cell = strings.ReplaceAll(cell, `\|`, "|"); {
 		case words().statusColumns.in(o.columns[i]):
 			e.status = cell
 		case e.hasSubject || isCode().MatchString(cell):
@@ -255,14 +255,6 @@ func (o *outliner) readRow(line int, row []string) {
 var isCode = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^[^\pL\d]*(([a-z]{0,8}[-_]){0,2}[a-z]{0,3}[\d.-]+|high|medium|low|critical|must|should|could)?[^\pL\d]*$`)
 })
-
-func cells(row string) []string {
-	all := strings.Split(strings.ReplaceAll(strings.Trim(row, "|"), `\|`, "\x00"), "|")
-	for i, cell := range all {
-		all[i] = strings.ReplaceAll(strings.TrimSpace(cell), "\x00", "|")
-	}
-	return all
-}
 
 // tidy makes an entry's text fit to be shown.
 func tidy(text string) string {

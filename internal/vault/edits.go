@@ -91,7 +91,7 @@ func (v Vault) Touch(path, date string) writer.Edit {
 				break
 			}
 			old := Property(line.Text, "updated")
-			if day, ok := ParseDay(old); ok && Date(day) == old && old < date {
+			if day, ok := markdown.ParseDay(old); ok && Date(day) == old && old < date {
 				return text[:line.Start] + strings.Replace(text[line.Start:], old, date, 1)
 			}
 		}

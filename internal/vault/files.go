@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/lex"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
@@ -52,7 +53,7 @@ func InTemplatesFolder(file string) bool {
 func IsTopical(file string) bool {
 	name := NoteName(file)
 	if name != "" && name[0] >= '0' && name[0] <= '9' && len(name) <= len(time.DateOnly) {
-		if _, dated := ParseDay(name); dated {
+		if _, dated := markdown.ParseDay(name); dated {
 			return false
 		}
 	}

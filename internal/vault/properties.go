@@ -2,7 +2,6 @@ package vault
 
 import (
 	"strings"
-	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
@@ -29,26 +28,6 @@ func scalar(text string) string {
 		text, _, _ = strings.Cut(text, " #")
 	}
 	return strings.Trim(text, "\"'[] ")
-}
-
-// ParseDay reads the date that a value starts with, written year first or
-// with the month's name. An order such as 01/02/2026 is not guessed at.
-func ParseDay(value string) (day time.Time, ok bool) {
-	words := strings.Fields(strings.ReplaceAll(value, ",", " "))
-	if len(words) == 0 {
-		return day, false
-	}
-	first, _, _ := strings.Cut(words[0], "T")
-	three := strings.Join(words[:min(3, len(words))], " ")
-	for _, try := range [][2]string{
-		{"2006-1-2", first}, {"2006/1/2", first}, {"2006.1.2", first}, {"20060102", first}, {"2-Jan-2006", first},
-		{"January 2 2006", three}, {"Jan 2 2006", three}, {"2 January 2006", three}, {"2 Jan 2006", three},
-	} {
-		if day, err := time.Parse(try[0], try[1]); err == nil {
-			return day, true
-		}
-	}
-	return day, false
 }
 
 // Retired reports whether a note's status says that it is no longer in force.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 	"syscall"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
@@ -46,16 +45,11 @@ func (f *Folder) Glob(patterns ...string) (names []string) {
 
 // Text is a file with LF line ends. It is "" if the file is missing or cannot be read.
 func (f *Folder) Text(name string) string {
-	file, err := f.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe must not block
-	var data []byte
-	if err == nil {
-		defer file.Close()
-		data, err = markdown.ReadAll(file)
-	}
+	data, err := markdown.ReadBytesIn(f.root, name)
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		f.Fault(name, err)
 	}
-	return strings.ReplaceAll(markdown.Decode(data), "\r\n", "\n")
+	return markdown.LF(markdown.Decode(data))
 }
 
 // Fault notes what is wrong with a file, if anything.

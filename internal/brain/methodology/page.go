@@ -192,7 +192,7 @@ func (p page) rows(width int) (rows [][]string) {
 			inBody = strings.HasPrefix(line, "|") && strings.Trim(line, "|-: ") == ""
 			continue
 		}
-		cells := strings.Split(strings.ReplaceAll(strings.Trim(line, "|"), `\|`, "/"), "|")
+		cells := markdown.Cells(strings.ReplaceAll(line, `\|`, "/"))
 		for i := range cells {
 			cells[i] = clean(cells[i])
 		}

@@ -87,7 +87,7 @@ func (r *reader) report(path string) (stamp, body string) {
 
 func (r *reader) checkState(now time.Time) {
 	front, _ := markdown.SplitFrontMatter(r.read(vault.CurrentState))
-	day, ok := vault.ParseDay(vault.Property(front, "updated"))
+	day, ok := markdown.ParseDay(vault.Property(front, "updated"))
 	if !ok {
 		info, err := os.Stat(filepath.Join(r.Root, vault.CurrentState))
 		if err != nil {

@@ -134,7 +134,7 @@ func readEpic(root, id string, now time.Time) (epic Epic, found bool, err error)
 		}
 	}
 	epic.Date = vault.Date(changed.In(now.Location()))
-	if day, ok := vault.ParseDay(cmp.Or(epic.Finished.String(), epic.Updated.String())); ok {
+	if day, ok := markdown.ParseDay(cmp.Or(epic.Finished.String(), epic.Updated.String())); ok {
 		epic.Date = vault.Date(day)
 	}
 	epic.Date = min(epic.Date, vault.Date(now))

@@ -100,7 +100,7 @@ func (p *planner) planNote(epic Epic, a artifact, note library.Note) (Item, erro
 	}
 
 	date := epic.Date
-	if day, ok := vault.ParseDay(cmp.Or(stated(note, "date", "data", "created"), (vault.NoteName(a.source) + strings.Repeat(" ", 10))[:10])); ok {
+	if day, ok := markdown.ParseDay(cmp.Or(stated(note, "date", "data", "created"), vault.NoteName(a.source))); ok {
 		date = min(vault.Date(day), p.today)
 	}
 	target := a.target(date, "")
@@ -183,7 +183,7 @@ func (p *planner) planBlock(epic Epic, links []string) error {
 		if id == epic.ID && !p.anothers(text[section.Body:section.End]) {
 			return err
 		}
-		if day, ok := vault.ParseDay(strings.TrimSuffix(date, ")")); ok {
+		if day, ok := markdown.ParseDay(strings.TrimSuffix(date, ")")); ok {
 			newest = max(newest, vault.Date(day))
 		}
 	}

@@ -223,7 +223,7 @@ const staleDays = 90
 // staleSince is the day of a note's last update if that is too long ago. A
 // note that does not say is as old as its file.
 func (a *audit) staleSince(file int, front string) string {
-	day, ok := vault.ParseDay(cmp.Or(vault.Property(front, "updated"), vault.Property(front, "lastUpdated"), vault.Property(front, "modified")))
+	day, ok := markdown.ParseDay(cmp.Or(vault.Property(front, "updated"), vault.Property(front, "lastUpdated"), vault.Property(front, "modified")))
 	if !ok {
 		info, err := os.Stat(filepath.Join(a.top, a.files[file]))
 		if err != nil {

@@ -56,7 +56,7 @@ func (p *planner) planCurrentState() {
 func updatedOn(text string) string {
 	for _, section := range markdown.Sections(text) {
 		if rest, ok := strings.CutPrefix(section.Title, lastUpdate+":"); ok {
-			if day, ok := vault.ParseDay(rest); ok {
+			if day, ok := markdown.ParseDay(rest); ok {
 				return vault.Date(day)
 			}
 		}
@@ -147,7 +147,7 @@ func portfolio(dialect vault.Dialect, text string, own []string) string {
 	section, _ := markdown.FindSection(text, "Active Projects", "Projetos Ativos")
 	before, _ := findTable(text[section.Body:section.End], func(t table) bool { return len(t.columns) == len(own) })
 	for _, line := range before.rows {
-		name := cells(line.Text)[0]
+		name := markdown.Cells(line.Text)[0]
 		if _, label, linked := strings.Cut(name, `\|`); linked && strings.HasPrefix(name, "[[") {
 			name = label
 		}

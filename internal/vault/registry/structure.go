@@ -55,7 +55,7 @@ func (p *planner) keepTable(name, header string, rows [][]string) {
 	const decoration = "`*/"
 	key, theirs := vault.NoteName(name), map[string]bool{}
 	for line := range markdown.Lines(strings.ToLower(p.theirs(p.path(name), key))) {
-		theirs[strings.Trim(cells(line.Text)[0], decoration)] = true
+		theirs[strings.Trim(markdown.Cells(line.Text)[0], decoration)] = true
 	}
 	body := ""
 	for _, cells := range rows {

@@ -20,7 +20,7 @@ func findTable(text string, wanted func(table) bool) (last table, found bool) {
 	var lines []markdown.Line
 	flush := func() {
 		if len(lines) >= 2 && strings.Trim(lines[1].Text, "|-: \t") == "" {
-			t := table{columns: cells(strings.ToLower(lines[0].Text)), rows: lines[2:], body: lines[1].End, end: lines[len(lines)-1].End}
+			t := table{columns: markdown.Cells(strings.ToLower(lines[0].Text)), rows: lines[2:], body: lines[1].End, end: lines[len(lines)-1].End}
 			if wanted(t) {
 				last, found = t, true
 			}
@@ -36,16 +36,6 @@ func findTable(text string, wanted func(table) bool) (last table, found bool) {
 	}
 	flush()
 	return last, found
-}
-
-// cells splits a row. There is always at least one.
-func cells(line string) []string {
-	line = strings.ReplaceAll(strings.TrimSpace(line), `\|`, "\x00")
-	all := strings.Split(strings.TrimSuffix(strings.TrimPrefix(line, "|"), "|"), "|")
-	for i, cell := range all {
-		all[i] = strings.ReplaceAll(strings.TrimSpace(cell), "\x00", `\|`)
-	}
-	return all
 }
 
 func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }

@@ -18,7 +18,7 @@ func FuzzTable(f *testing.F) {
 		}
 		added := before.fill(func(string) string { return markdown.Cell(value) })
 		after, _ := findTable(text[:before.end]+added+text[before.end:], all)
-		if n := len(after.rows); n != len(before.rows)+1 || len(cells(after.rows[n-1].Text)) != len(before.columns) {
+		if n := len(after.rows); n != len(before.rows)+1 || len(markdown.Cells(after.rows[n-1].Text)) != len(before.columns) {
 			t.Errorf("%q was read as %v", added, after.rows)
 		}
 	})

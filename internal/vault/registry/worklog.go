@@ -38,8 +38,8 @@ func (p *planner) planWorkLog() (ahead bool) {
 	var days []string
 	logged := map[rowID]bool{}
 	for _, line := range log.rows {
-		row := cells(line.Text)
-		if day, ok := vault.ParseDay(row[0]); ok && vault.Date(day) <= p.date(p.Now.AddDate(0, 0, 1)) {
+		row := markdown.Cells(line.Text)
+		if day, ok := markdown.ParseDay(row[0]); ok && vault.Date(day) <= p.date(p.Now.AddDate(0, 0, 1)) {
 			days = append(days, vault.Date(day))
 			done := !slices.Contains(row, "in-progress") && !slices.Contains(row, "em andamento")
 			for _, cell := range row {
