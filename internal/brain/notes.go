@@ -149,9 +149,6 @@ func before(following []documents.Block, standing map[string]int) func(string) w
 	}
 }
 
-// scalar is a value for front matter, where Obsidian sees a wikilink even between quotes.
-func scalar(text string) string { return markdown.YAML(strings.ReplaceAll(text, "[[", "[ [")) }
-
 var changingProperties = []string{"methodology", "lastSession", "currentPhase", "currentSprint"}
 
 // planProperty keeps one line of front matter, unless a person has set it.
@@ -179,7 +176,7 @@ func (p *planner) planProperty(file, name, value string) {
 	if _, isDate := markdown.ParseDay(value); isDate && name == "lastSession" {
 		part.Text = name + ": " + value
 	} else if value != "" {
-		part.Text = name + ": " + scalar(value)
+		part.Text = vault.Field(name, value)
 	}
 	if state := p.state(file, part); state == writer.Ours || state == writer.Absent {
 		p.add(file, part)

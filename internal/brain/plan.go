@@ -127,7 +127,7 @@ func (p *planner) seed(title, kind, created string) string {
 	if kind == "overview" {
 		status = "status: active\n"
 	}
-	return fmt.Sprintf("---\nproject: %s\ntype: %s\n%screated: %s\n---\n\n# %s\n", scalar(p.Name), kind, status, cmp.Or(created, vault.Date(p.Created)), markdown.Escape(title))
+	return fmt.Sprintf("---\n%stype: %s\n%screated: %s\n---\n\n# %s\n", vault.Field("project", p.Name), kind, status, cmp.Or(created, vault.Date(p.Created)), markdown.Escape(title))
 }
 
 func (p *planner) planCanvases() {

@@ -201,3 +201,10 @@ func TestWebAddressHoldsNoCredentials(t *testing.T) {
 		}
 	}
 }
+
+func TestANameOpensNoLinkInFrontMatter(t *testing.T) {
+	p := planner{Brain: named("a [[[b]]]")}
+	if seed := p.seed("Title", "overview", ""); strings.Contains(seed, "[[") {
+		t.Errorf("got %s", seed)
+	}
+}
