@@ -16,7 +16,7 @@ func Analyze(in detect.Input) (Analysis, error) {
 		History: h.Work(), Fixes: h.Fixes(), LocalAdvice: h.LocalAdvice(), Findings: []finding.Finding{}, Counts: h.Counts,
 	}
 	for _, detector := range detect.All() {
-		a.Findings = append(a.Findings, detector.Detect(h)...)
+		a.Findings = append(a.Findings, detector(h)...)
 	}
 	a.Findings = rank(a.Findings, in)
 	for i := range a.Findings {

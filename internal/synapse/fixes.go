@@ -6,20 +6,7 @@ import (
 	"slices"
 
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
-	"github.com/brainsyncd/brainsyncd/internal/synapse/signature"
 )
-
-// FixFor returns the first of fixes that cures the failure whose output holds
-// these error lines.
-func FixFor(fixes []finding.Fix, errorLines []string) (finding.Fix, bool) {
-	signatures := signature.All(errorLines)
-	for _, fix := range fixes {
-		if slices.ContainsFunc(signatures, func(s signature.Signature) bool { return s.Text == fix.Signature }) {
-			return fix, true
-		}
-	}
-	return finding.Fix{}, false
-}
 
 // ProjectFixes is what one project has learned.
 type ProjectFixes struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/detect"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/signature"
 )
 
 func TestFixes(t *testing.T) {
@@ -40,7 +41,12 @@ func TestFixes(t *testing.T) {
 		{[]event.Event{failed("go test", "--- FAIL: TestA (0.1s)", "a.go:3:1: undefined: x"), ran("go test -short")}, ""},
 	} {
 		a := new(story).daily(3, c.session...).analyze(t)
-		fix, _ := FixFor(a.Fixes, c.session[0].Errors)
+		var fix finding.Fix
+		for _, s := range signature.All(c.session[0].Errors) {
+			if i := slices.IndexFunc(a.Fixes, func(f finding.Fix) bool { return f.Signature == s.Text }); i >= 0 {
+				fix = a.Fixes[i]
+			}
+		}
 		if fix.Advice = cmp.Or(fix.Advice, a.LocalAdvice[fix.Signature]); fix.Advice != c.want {
 			t.Errorf("%s: advice %q, want %q", c.session[0].Summary, fix.Advice, c.want)
 		}

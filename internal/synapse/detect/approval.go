@@ -17,9 +17,7 @@ const maxAllowed = 8
 
 // approvals finds the safe checks that the person approves by hand again and
 // again. It suggests allow-list entries, and never applies them.
-type approvals struct{}
-
-func (approvals) Detect(h *History) []finding.Finding {
+func approvals(h *History) []finding.Finding {
 	piecemeal, byPrefix := h.allowedPiecemeal(), groups[string]{}
 	for _, a := range h.commands {
 		asked := a.approved || a.escalated && a.source == event.Codex // no rule of Claude Code's lifts its sandbox

@@ -22,9 +22,7 @@ const (
 // checkLoops finds the commands with which a change is formatted, linted, built
 // and tested. All orders and spellings of them are one loop; a part of the
 // project that is checked on its own, with other commands, has another.
-type checkLoops struct{}
-
-func (checkLoops) Detect(h *History) []finding.Finding {
+func checkLoops(h *History) []finding.Finding {
 	all := usages(h.commands, func(s *shell.Step) bool {
 		return s.Role.IsCheck() && s.Risk != shell.Harmful && !slices.ContainsFunc(s.Words, isScriptVariable)
 	})

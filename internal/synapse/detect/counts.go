@@ -138,8 +138,8 @@ func (h *History) count(since time.Time) error {
 }
 
 func (t *typeCount) described(description string) bool {
-	text := Guide{Text: strings.ToLower(description)}
-	return slices.ContainsFunc(t.custom.Keywords, func(keyword string) bool { return text.mentions(strings.ToLower(keyword)) })
+	text := strings.ToLower(description)
+	return slices.ContainsFunc(t.custom.Keywords, func(keyword string) bool { return mentions(text, strings.ToLower(keyword)) })
 }
 
 // Last is the time of the newest event that counts.

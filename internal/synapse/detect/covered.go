@@ -46,10 +46,12 @@ func (g Guide) isPermissions() bool {
 	return strings.HasSuffix(g.Path, ".json") || strings.HasSuffix(g.Path, ".rules")
 }
 
-// mentions reports whether the text holds term as a whole: "npm test" is in
+func (g Guide) mentions(term string) bool { return mentions(g.Text, term) }
+
+// mentions reports whether text holds term as a whole: "npm test" is in
 // neither "pnpm test" nor "npm test:e2e".
-func (g Guide) mentions(term string) bool {
-	for text := g.Text; term != ""; {
+func mentions(text, term string) bool {
+	for term != "" {
 		before, after, found := strings.Cut(text, term)
 		if !found {
 			break

@@ -12,15 +12,13 @@ import (
 )
 
 // Detector finds one kind of pattern. Its findings come best first.
-type Detector interface {
-	Detect(h *History) []finding.Finding
-}
+type Detector func(h *History) []finding.Finding
 
 // All returns the detectors. Among equals, an earlier one's findings rank higher.
 func All() []Detector {
 	return []Detector{
-		checkLoops{}, routines{}, followUps{}, failures{}, lintRules{}, wrongPaths{},
-		themes{}, phrases{}, approvals{}, recordedTypes{}, taskDomains{},
+		checkLoops, routines, followUps, failures, lintRules, wrongPaths,
+		themes, phrases, approvals, recordedTypes, taskDomains,
 	}
 }
 

@@ -19,13 +19,11 @@ const (
 	maxDomainPaths = 10
 )
 
-// taskDomains finds the fields of work in which open tasks pile up, with the
-// files that those tasks name and the commands of that field.
-type taskDomains struct{}
-
 func domainKey(domain string) string { return "domain:" + domain }
 
-func (taskDomains) Detect(h *History) []finding.Finding {
+// taskDomains finds the fields of work in which open tasks pile up, with the
+// files that those tasks name and the commands of that field.
+func taskDomains(h *History) []finding.Finding {
 	if len(h.Tasks) < minTasks {
 		return nil
 	}

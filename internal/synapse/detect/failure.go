@@ -19,9 +19,7 @@ const (
 )
 
 // failures reports the troubles that recur, each with the fix that worked.
-type failures struct{}
-
-func (failures) Detect(h *History) []finding.Finding {
+func failures(h *History) []finding.Finding {
 	found := h.confined()
 	for _, t := range h.troubles {
 		if !t.reported || t.fix.advice == leaveSandbox {

@@ -195,7 +195,7 @@ func supplies(step *shell.Step, s signature.Signature) bool {
 // replacement if nothing else changed.
 func usageFix(added, dropped []string, command string, s signature.Signature) fix {
 	i := slices.IndexFunc(dropped, func(flag string) bool {
-		return Guide{Text: s.Text}.mentions(flag) || strings.HasSuffix(s.Text, " -"+strings.Replace(flag, "-", "- ", 1))
+		return mentions(s.Text, flag) || strings.HasSuffix(s.Text, " -"+strings.Replace(flag, "-", "- ", 1))
 	})
 	switch {
 	case i < 0:

@@ -18,9 +18,7 @@ const (
 
 // followUps finds the commands that one file or folder calls for when it
 // changes, such as a generator after its schema.
-type followUps struct{}
-
-func (followUps) Detect(h *History) []finding.Finding {
+func followUps(h *History) []finding.Finding {
 	edits, before := groups[string]{}, map[*act][]string{}
 	lately := map[int][]string{} // by turn: the last few files edited, and their folders
 	for _, a := range h.acts {
@@ -70,7 +68,7 @@ func (followUps) Detect(h *History) []finding.Finding {
 // build is part of the check loop.
 func derives(s *shell.Step) bool {
 	if s.Role.IsCheck() {
-		return s.Role == shell.Build && s.Risk != shell.Harmful && !(Guide{Text: s.Name}).mentions("build")
+		return s.Role == shell.Build && s.Risk != shell.Harmful && !mentions(s.Name, "build")
 	}
 	installsItself := slices.Contains(s.Args, ".")
 	return s.Risk != shell.Harmful && (s.Role != shell.Install || installsItself) && s.Role != shell.VCS && distinctive(s)

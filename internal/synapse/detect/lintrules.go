@@ -15,9 +15,7 @@ import (
 const maxRules = 8
 
 // lintRules finds the lint rules that new code keeps breaking. They make one lesson.
-type lintRules struct{}
-
-func (lintRules) Detect(h *History) []finding.Finding {
+func lintRules(h *History) []finding.Finding {
 	rules, runs := brokenRules(h.commands)
 	if len(rules) == 0 {
 		return nil

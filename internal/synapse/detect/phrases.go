@@ -29,10 +29,6 @@ const (
 // returns by chance.
 func plainSessions(words, sessions int) int { return max(minSessions, 14-3*words, min(sessions/20, 6)) }
 
-// phrases finds what the person keeps saying, on any subject and in any
-// language: sentences that share most of their telling words.
-type phrases struct{}
-
 // clause is the telling words of a sentence, and all prompts that have just those.
 type clause struct {
 	text      string
@@ -43,7 +39,9 @@ type clause struct {
 	prompts   group
 }
 
-func (phrases) Detect(h *History) []finding.Finding {
+// phrases finds what the person keeps saying, on any subject and in any
+// language: sentences that share most of their telling words.
+func phrases(h *History) []finding.Finding {
 	clauses := clausesOf(h.prompts)
 	index := map[string][]int{}
 	for i, c := range clauses {

@@ -16,9 +16,7 @@ const maxRecorded = 30
 
 // recordedTypes finds the types of recorded events that reach the threshold
 // within the window or, if none does, in the longer history.
-type recordedTypes struct{}
-
-func (recordedTypes) Detect(h *History) []finding.Finding {
+func recordedTypes(h *History) []finding.Finding {
 	analysis := h.Settings.Analysis
 	reaching := func(count func(*typeCount) int) []*typeCount {
 		types := slices.DeleteFunc(slices.Collect(maps.Values(h.Counts.Types)), func(t *typeCount) bool { return count(t) < analysis.Threshold })

@@ -20,9 +20,7 @@ const (
 
 // routines finds sequences other than the check loop, such as a release or a
 // schema change: commands of which one seldom runs without the next.
-type routines struct{}
-
-func (routines) Detect(h *History) []finding.Finding {
+func routines(h *History) []finding.Finding {
 	all := usages(h.commands, func(s *shell.Step) bool { return s.Role.IsCheck() || distinctive(s) })
 	next := successors(h.commands, all)
 	taken := map[*usage]bool{}

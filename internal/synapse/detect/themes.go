@@ -13,10 +13,6 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 )
 
-// themes finds the requests that are common to all software work, in whatever
-// English words they are put. The catalogue is in themelist.go.
-type themes struct{}
-
 // theme is one such request.
 type theme struct {
 	name, title, when, action string
@@ -66,7 +62,9 @@ func themesOf(lower string) []int {
 
 func hasTheme(s sentence) bool { return len(s.themes) > 0 }
 
-func (themes) Detect(h *History) []finding.Finding {
+// themes finds the requests that are common to all software work, in whatever
+// English words they are put. The catalogue is in themelist.go.
+func themes(h *History) []finding.Finding {
 	byTheme := groups[int]{}
 	for _, a := range h.prompts {
 		for _, s := range a.sentences {
@@ -131,7 +129,7 @@ func (t *theme) namedCheck(h *History, prompts group) string {
 	}
 	for _, a := range h.commands.where(func(a *act) bool { return asked[a.turn] != nil }) {
 		for _, step := range a.steps {
-			if step.Role.IsCheck() && step.Safe() && len(step.Args) > 0 && (Guide{Text: asked[a.turn].text}).mentions(step.Text()) {
+			if step.Role.IsCheck() && step.Safe() && len(step.Args) > 0 && mentions(asked[a.turn].text, step.Text()) {
 				named.add(step.Text(), a)
 			}
 		}

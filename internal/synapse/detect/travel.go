@@ -29,7 +29,7 @@ func general(advice, signature string) string {
 }
 
 func generalWord(word, signature string) string {
-	known := func(name string) bool { return shell.IsCommon(name) || Guide{Text: signature}.mentions(name) }
+	known := func(name string) bool { return shell.IsCommon(name) || mentions(signature, name) }
 	name, value, assigned := strings.Cut(word, "=")
 	dir, file := path.Split(strings.TrimPrefix(word, "./"))
 	switch {

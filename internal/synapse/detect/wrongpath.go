@@ -18,9 +18,7 @@ const maxWrongPaths = 6
 
 // wrongPaths finds the paths that the agent keeps guessing, and the right ones.
 // They make one lesson.
-type wrongPaths struct{}
-
-func (wrongPaths) Detect(h *History) []finding.Finding {
+func wrongPaths(h *History) []finding.Finding {
 	misses := missedPaths(h.acts)
 	if len(misses) == 0 {
 		return nil
