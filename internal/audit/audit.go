@@ -135,7 +135,7 @@ func Run(ctx context.Context, in Input) (report Report, warnings []error) {
 	a.readSettings()
 	a.addServers()
 	a.addMemory()
-	if in.OnlyIfActionable && len(a.report.Actionable()) == 0 {
+	if in.OnlyIfActionable && len(a.report.actionable()) == 0 {
 		return Report{}, a.faults
 	}
 	a.addSkills()
@@ -158,8 +158,8 @@ func Run(ctx context.Context, in Input) (report Report, warnings []error) {
 	return r, a.faults
 }
 
-// Actionable lists the items that have a remedy.
-func (r Report) Actionable() []Item {
+// actionable lists the items that have a remedy.
+func (r Report) actionable() []Item {
 	return slices.DeleteFunc(slices.Clone(r.Items), func(item Item) bool { return item.Tier == NoAction })
 }
 

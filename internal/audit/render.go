@@ -20,7 +20,7 @@ func Render(r Report) string {
 	}
 	slices.SortStableFunc(rows, func(a, b Item) int { return b.Tokens - a.Tokens })
 	text := r.render(rows)
-	if len(r.Actionable()) == 0 {
+	if len(r.actionable()) == 0 {
 		text += "  Nothing to trim.\n"
 	}
 	return text
@@ -28,7 +28,7 @@ func Render(r Report) string {
 
 // Brief writes only the costliest items that have a remedy.
 func Brief(r Report) string {
-	rows := r.Actionable()
+	rows := r.actionable()
 	text := r.render(rows[:min(len(rows), briefRows)])
 	if len(rows) > briefRows {
 		text += fmt.Sprintf("  %d more in `brainsyncd audit`.\n", len(rows)-briefRows)

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -20,9 +21,7 @@ const (
 func (a *auditor) addSkills() {
 	overrides := map[string]string{}
 	for _, s := range a.settings {
-		for name, state := range s.SkillOverrides {
-			overrides[name] = state
-		}
+		maps.Copy(overrides, s.SkillOverrides)
 	}
 	for _, in := range []struct {
 		scope Scope

@@ -64,8 +64,8 @@ func (m *Map) paths(keep func(*File) bool) (paths []string) {
 	return paths
 }
 
-// MainLanguages names the languages that hold a tenth of the code or more.
-func (m *Map) MainLanguages() (names []string) {
+// mainLanguages names the languages that hold a tenth of the code or more.
+func (m *Map) mainLanguages() (names []string) {
 	total := 0
 	for _, l := range m.Languages {
 		total += l.Lines
@@ -99,7 +99,7 @@ func (m *Map) Roles() []Role {
 		s.Frameworks, s.Frontend = s.Frontend, nil
 	}
 	return slices.DeleteFunc([]Role{
-		{"framework", s.Frameworks}, {"language", m.MainLanguages()}, {"frontend", s.Frontend}, {"database", s.Databases}, {"orm", s.ORMs},
+		{"framework", s.Frameworks}, {"language", m.mainLanguages()}, {"frontend", s.Frontend}, {"database", s.Databases}, {"orm", s.ORMs},
 		{"auth", s.Auth}, {"styling", s.Styling}, {"services", s.Services}, {"testing", s.Testing}, {"deployment", s.Deployment},
 	}, func(r Role) bool { return len(r.Technologies) == 0 })
 }

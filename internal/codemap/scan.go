@@ -181,7 +181,7 @@ func (b *builder) read(e *entry) (string, error) {
 		return "", fmt.Errorf("not read: larger than %d MB", maxFileBytes>>20)
 	}
 	text, err := markdown.ReadFile(b.root + "/" + e.path)
-	if pathError := (&fs.PathError{}); errors.As(err, &pathError) {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return "", pathError.Err
 	} else if err != nil {
 		return "", errors.New(strings.TrimPrefix(err.Error(), b.root+"/"+e.path+": "))

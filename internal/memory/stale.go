@@ -156,8 +156,8 @@ func (c *Checker) Gone(text string) []string {
 	return c.gone(text, func(file string) bool { return c.touched()[file] != nil })
 }
 
-// Suspect is Gone, along with missing files in folders that the project has.
-func (c *Checker) Suspect(text string) []string {
+// suspect is Gone, along with missing files in folders that the project has.
+func (c *Checker) suspect(text string) []string {
 	return c.gone(text, func(file string) bool {
 		top, _, nested := strings.Cut(file, "/")
 		return nested && path.Ext(file) != "" && !c.missing(top) || c.touched()[file] != nil

@@ -211,7 +211,7 @@ func (p *planner) keepListed(name string) {
 }
 
 func (p *planner) report(name string) {
-	if gone := p.check.Suspect(p.files[name]); gone != nil && !p.Folder.Shared {
+	if gone := p.check.suspect(p.files[name]); gone != nil && !p.Folder.Shared {
 		p.Stale = append(p.Stale, Stale{File: p.abs(name), Gone: gone})
 	}
 }

@@ -21,7 +21,7 @@ import (
 // Limits on what one call may hold.
 const (
 	MaxText  = 2000 // characters in each of text, why and how
-	MaxNotes = 1000
+	maxNotes = 1000
 	maxInput = 8 << 20
 )
 
@@ -72,8 +72,8 @@ func ReadDrafts(r io.Reader) ([]Draft, error) {
 // Events checks drafts against the notes that exist, and turns them into
 // redacted events. If one draft is wrong there are none.
 func Events(drafts []Draft, existing []Note, branch string, now time.Time) ([]event.Event, error) {
-	if len(drafts) > MaxNotes {
-		return nil, fmt.Errorf("%d notes are more than the limit of %d at a time", len(drafts), MaxNotes)
+	if len(drafts) > maxNotes {
+		return nil, fmt.Errorf("%d notes are more than the limit of %d at a time", len(drafts), maxNotes)
 	}
 	var events []event.Event
 	for i, d := range drafts {

@@ -41,8 +41,8 @@ type Line struct {
 // Edit plans the page's file. While nobody else has written in it, the writer
 // knows it as wholly ours; after that it is merged.
 func (p Page) Edit(target writer.Target, current string, states writer.States) (writer.Edit, error) {
-	if merged, err := p.Merge(current); err == nil && Untouched(current) {
-		whole := writer.Edit{Target: target, Change: writer.File{Content: normal(merged), Main: true, Adopt: Untouched}}
+	if merged, err := p.Merge(current); err == nil && untouched(current) {
+		whole := writer.Edit{Target: target, Change: writer.File{Content: normal(merged), Main: true, Adopt: untouched}}
 		if state, err := states(whole); err != nil || state == writer.Absent || state == writer.Ours || state == writer.Deleted {
 			return whole, err
 		}
@@ -60,7 +60,7 @@ func (p Page) Edit(target writer.Target, current string, states writer.States) (
 // in too. One that is wholly ours is left to the writer's own purge.
 func Withdraw(target writer.Target) []writer.Edit {
 	text, _ := markdown.ReadFile(target.Abs()) // what cannot be read holds nothing to take back
-	if !Written(text) || Untouched(text) {
+	if !Written(text) || untouched(text) {
 		return nil
 	}
 	return []writer.Edit{{Target: target, Change: writer.Rewrite{Func: func(current string, _ bool) (string, error) {
@@ -77,8 +77,8 @@ func normal(text string) string {
 	return markdown.LF(strings.TrimPrefix(text, markdown.BOM))
 }
 
-// Untouched reports whether a text holds nothing but our lines, and all of them.
-func Untouched(text string) bool {
+// untouched reports whether a text holds nothing but our lines, and all of them.
+func untouched(text string) bool {
 	d := parse(text)
 	return len(d.gone) == 0 && !d.hasOthers() && (d.listed || text == "")
 }

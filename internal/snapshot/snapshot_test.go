@@ -41,7 +41,7 @@ func wantPage(t *testing.T, got, want string) {
 func TestDateMovesOnlyWithTheText(t *testing.T) {
 	first := merge(t, page("2026-08-01", "On main.", "a"), "")
 	wantPage(t, first, "# Status\n\n> Updated: 2026-08-01\n\n## Where we are\nOn main.\n\n## Next\n- a\n")
-	if again := merge(t, page("2026-08-09", "On main.", "a"), first); again != first || !Untouched(first) {
+	if again := merge(t, page("2026-08-09", "On main.", "a"), first); again != first || !untouched(first) {
 		t.Errorf("an idle day wrote:\n%s", again)
 	}
 	wantPage(t, merge(t, page("2026-08-09", "On csv."), first), "# Status\n\n> Updated: 2026-08-09\n\n## Where we are\nOn csv.\n")

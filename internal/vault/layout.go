@@ -158,5 +158,5 @@ func (v Vault) Has(path string) bool {
 	return err == nil
 }
 
-// Read is the function Read for this vault.
+// Read returns a note by its path from the root, as the function Read does.
 func (v Vault) Read(path string) (string, error) { return Read(v.Root, path) }

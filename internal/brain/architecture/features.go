@@ -97,7 +97,7 @@ func (s *System) Features() (features []*Feature) {
 		if size[f] = len(f.Endpoints) + len(f.Pages); f.Model != nil {
 			size[f] *= 2
 		}
-		for _, handler := range f.Handlers() { // few endpoints may do the main work
+		for _, handler := range f.handlers() { // few endpoints may do the main work
 			if file := s.File(handler); file != nil && named([]*Feature{f}, handler) != nil {
 				size[f] += min(file.Lines, 1000) / 80
 			}
@@ -145,8 +145,8 @@ func named(features []*Feature, file string) (found *Feature) {
 	return found
 }
 
-// Handlers lists the files that answer a feature's endpoints, the busiest first.
-func (f *Feature) Handlers() []string {
+// handlers lists the files that answer a feature's endpoints, the busiest first.
+func (f *Feature) handlers() []string {
 	counts := map[string]int{}
 	for _, e := range f.Endpoints {
 		counts[e.File]++
@@ -155,7 +155,7 @@ func (f *Feature) Handlers() []string {
 }
 
 func (s *System) findCode(f *Feature) {
-	reached := f.Handlers()
+	reached := f.handlers()
 	seen := map[string]bool{}
 	for _, file := range reached {
 		seen[file] = true

@@ -282,7 +282,7 @@ func (s *System) connectFeatures(d *diagram.Diagram, features []*Feature) {
 		}
 	}
 	for _, from := range slices.Backward(features) { // the small ones lean on the large
-		files := from.Handlers()
+		files := from.handlers()
 		for _, file := range from.Code {
 			files = append(files, file.Path)
 		}

@@ -8,8 +8,8 @@ import (
 // An update decodes the facts of every file, so they have a format in which
 // decoding is little more than slicing one string.
 
-// ErrCorrupt means that bytes are not what Encode or EncodeSketch wrote.
-var ErrCorrupt = errors.New("corrupt facts")
+// errCorrupt means that bytes are not what Encode or EncodeSketch wrote.
+var errCorrupt = errors.New("corrupt facts")
 
 type encoder []byte
 
@@ -85,7 +85,7 @@ func decodeList[T any](d *decoder, item func() T) []T {
 
 func (d *decoder) err() error {
 	if d.bad || d.rest != "" {
-		return ErrCorrupt
+		return errCorrupt
 	}
 	return nil
 }

@@ -84,8 +84,8 @@ func readChanges(ctx context.Context, root string, subfolder bool, revs []byte, 
 }
 
 func lacksObjects(err error) bool {
-	var failure *git.Error
-	return errors.As(err, &failure) && (strings.Contains(failure.Stderr, "promisor") || strings.Contains(failure.Stderr, "unable to read tree"))
+	failure, ok := errors.AsType[*git.Error](err)
+	return ok && lex.Contains(failure.Stderr, "promisor", "unable to read tree")
 }
 
 func parseLog(out string) []*commit {

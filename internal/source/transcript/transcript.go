@@ -64,7 +64,6 @@ type Fault struct {
 }
 
 func (f Fault) Error() string { return f.Path + ": " + f.Err.Error() }
-func (f Fault) Unwrap() error { return f.Err }
 
 // A commit costs an fsync, and a batch costs memory.
 const (

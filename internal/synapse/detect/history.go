@@ -12,9 +12,9 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 )
 
-// SlowDays is how much history is mined. It is counted back from the last
+// minedDays is how much history is mined. It is counted back from the last
 // day of work, so that findings stand still while a project rests.
-const SlowDays = 90
+const minedDays = 90
 
 // History is an Input, read once for all detectors.
 type History struct {
@@ -51,7 +51,7 @@ func (h *History) Work() finding.Evidence {
 	return e
 }
 
-func (h *History) span() int { return max(SlowDays, h.Settings.Analysis.WindowDays) }
+func (h *History) span() int { return max(minedDays, h.Settings.Analysis.WindowDays) }
 
 // WindowStart is the time before which an event lies outside the window.
 func (h *History) WindowStart() time.Time {

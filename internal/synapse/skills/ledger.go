@@ -152,8 +152,8 @@ func stepNames(f finding.Finding) map[string]bool {
 // start notes the failures that came before the skill.
 func (s *Skill) start(f finding.Finding, now time.Time) {
 	s.State, s.Made, s.Ended = Live, now, time.Time{}
-	s.Before, s.Failed, s.Overlap = Recurrence{Days: min(IdleDays, daysBetween(f.Evidence.First, now))}, nil, 0
-	from, today := now.AddDate(0, 0, -IdleDays).Format(time.DateOnly), now.Format(time.DateOnly)
+	s.Before, s.Failed, s.Overlap = Recurrence{Days: min(idleDays, daysBetween(f.Evidence.First, now))}, nil, 0
+	from, today := now.AddDate(0, 0, -idleDays).Format(time.DateOnly), now.Format(time.DateOnly)
 	for _, day := range f.Failures.Daily {
 		if day.Date > from {
 			s.Before.Failures += day.Count

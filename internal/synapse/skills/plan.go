@@ -16,12 +16,12 @@ import (
 )
 
 const (
-	// MaxLive bounds the skills of one project: each takes room in every prompt.
-	MaxLive = 8
-	// IdleDays is how long a skill lasts without use or evidence.
-	IdleDays = 30
-	// SharedDir is where Codex and Gemini CLI look for skills.
-	SharedDir = ".agents/skills"
+	// maxLive bounds the skills of one project: each takes room in every prompt.
+	maxLive = 8
+	// idleDays is how long a skill lasts without use or evidence.
+	idleDays = 30
+	// sharedDir is where Codex and Gemini CLI look for skills.
+	sharedDir = ".agents/skills"
 )
 
 // Input is all that planning depends on.
@@ -72,7 +72,7 @@ func Generate(in Input) (*Plan, error) {
 			return nil, err
 		}
 	}
-	made, limit := 0, cmp.Or(in.Settings.AutoGeneration.MaxSkillsPerRun, MaxLive)
+	made, limit := 0, cmp.Or(in.Settings.AutoGeneration.MaxSkillsPerRun, maxLive)
 	for _, f := range p.in.Findings {
 		if !p.isDue(f) {
 			continue
@@ -150,7 +150,7 @@ func (p *Plan) tend(s *Skill, f *finding.Finding) error {
 const idle = "no use or evidence for 30 days"
 
 func (p *Plan) whyRetire(s Skill, f *finding.Finding) (string, error) {
-	since := p.in.Now.AddDate(0, 0, -IdleDays)
+	since := p.in.Now.AddDate(0, 0, -idleDays)
 	sources := p.in.Settings.Sources
 	switch {
 	case f != nil && f.CoveredBy != "" && !s.Asked:
@@ -169,7 +169,7 @@ func (p *Plan) whyRetire(s Skill, f *finding.Finding) (string, error) {
 
 // isDue reports whether a finding that has no skill calls for one.
 func (p *Plan) isDue(f finding.Finding) bool {
-	stale := f.Kind != finding.Tasks && f.Evidence.Last.Before(p.in.Now.AddDate(0, 0, -IdleDays))
+	stale := f.Kind != finding.Tasks && f.Evidence.Last.Before(p.in.Now.AddDate(0, 0, -idleDays))
 	if f.Form != finding.Skill || f.Priority < p.in.Settings.Analysis.AutoThreshold || f.Lapsed || stale {
 		return false
 	}
@@ -201,7 +201,7 @@ func (p *Plan) obstacle(f finding.Finding, asked bool) (string, error) {
 		return "is covered by " + f.CoveredBy, nil
 	case !isParticular(f):
 		return "would hold nothing particular to this project", nil
-	case live >= MaxLive:
+	case live >= maxLive:
 		return fmt.Sprintf("must wait: %d skills are live; dismiss one to make room", live), nil
 	}
 	for _, folder := range p.folders(f.Name) {

@@ -156,13 +156,13 @@ func TestRefusedMeansNeverAgainUnderAnyName(t *testing.T) {
 			w := newWorld(t, workflow("verify", "gofmt -l .", "go vet ./...", "go test ./..."), workflow("twin", "go test -race ./...", "go vet ./..."))
 			w.events = event.List{{Time: day0, Kind: event.Prompt, Source: event.Codex}}
 			w.pass(0, "verify made")
-			if !exists(w.Files, SharedDir+"/verify/SKILL.md") {
+			if !exists(w.Files, sharedDir+"/verify/SKILL.md") {
 				t.Fatal("Codex does not see it")
 			}
 			refuse(w)
 			w.Findings = w.Findings[1:]
 			w.pass(2, "")
-			if _, err := GenerateOne(w.Input, "twin"); err == nil || w.has("verify") || exists(w.Files, SharedDir+"/verify") {
+			if _, err := GenerateOne(w.Input, "twin"); err == nil || w.has("verify") || exists(w.Files, sharedDir+"/verify") {
 				t.Errorf("still there, or made again: %v", err)
 			}
 		})

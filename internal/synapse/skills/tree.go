@@ -12,17 +12,17 @@ import (
 // one if it exists or Codex or Gemini CLI have lately worked in the project.
 func (in Input) dirs() []string {
 	own := in.Settings.Paths.SkillsDir
-	if sameFolder(in.Files, own, SharedDir) { // one is often a link to the other
+	if sameFolder(in.Files, own, sharedDir) { // one is often a link to the other
 		return []string{own}
 	}
-	shared := exists(in.Files, SharedDir)
+	shared := exists(in.Files, sharedDir)
 	lately := event.Query{Kinds: []event.Kind{event.Prompt}, Since: in.Now.AddDate(0, -3, 0), Until: in.Now, NewestFirst: true}
 	_ = in.Trace.Scan(lately, func(e *event.Event) bool { // the analysis has already reported a damaged trace
 		shared = shared || e.Source == event.Codex || e.Source == event.Gemini
 		return !shared
 	})
 	if shared {
-		return []string{own, SharedDir}
+		return []string{own, sharedDir}
 	}
 	return []string{own}
 }

@@ -35,8 +35,8 @@ type Note struct {
 // Property is a value from the note's front matter.
 func (n Note) Property(key string) string { return vault.Property(n.front, key) }
 
-// InForce reports whether the note has not been archived or superseded.
-func (n Note) InForce() bool { return !vault.Retired(n.Property("status")) }
+// inForce reports whether the note has not been archived or superseded.
+func (n Note) inForce() bool { return !vault.Retired(n.Property("status")) }
 
 // Library is a list of notes.
 type Library []Note
@@ -145,7 +145,7 @@ var reason = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` 
 func (l Library) DecisionsOn(statements ...string) []Ref {
 	var decisions Library
 	for _, note := range l {
-		if vault.In(note.Path, vault.Decisions) && note.InForce() {
+		if vault.In(note.Path, vault.Decisions) && note.inForce() {
 			decisions = append(decisions, note)
 		}
 	}

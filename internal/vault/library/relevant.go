@@ -11,8 +11,8 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/vault/subject"
 )
 
-// MostRelevant is how many notes are worth an agent's context for one task.
-const MostRelevant = 3
+// mostRelevant is how many notes are worth an agent's context for one task.
+const mostRelevant = 3
 
 // domain ties the words of a task to the keywords in the names and tags of notes.
 type domain struct{ tag, cues, keywords string }
@@ -66,7 +66,7 @@ func (l Library) Relevant(task string) []Match {
 			keywords = append(keywords, strings.Split(d.keywords, ",")...)
 		}
 	}
-	notes := slices.DeleteFunc(slices.Clone(l), func(n Note) bool { return !n.InForce() })
+	notes := slices.DeleteFunc(slices.Clone(l), func(n Note) bool { return !n.inForce() })
 	weights, holders := make([]map[string]float64, len(notes)), map[string]int{}
 	for i, note := range notes {
 		weights[i] = note.weigh(wanted)
@@ -89,7 +89,7 @@ func (l Library) Relevant(task string) []Match {
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Compare(b.score, a.score) })
-	return matches[:min(len(matches), MostRelevant)]
+	return matches[:min(len(matches), mostRelevant)]
 }
 
 // weigh says how much the note is about each wanted term that it holds.
@@ -132,7 +132,7 @@ func (l Library) Fill(matches []Match) []Match {
 	newest := slices.Clone(l)
 	slices.SortStableFunc(newest, func(a, b Note) int { return strings.Compare(b.Property("created"), a.Property("created")) })
 	for _, note := range newest {
-		if len(matches) < MostRelevant && note.InForce() && !slices.ContainsFunc(matches, func(m Match) bool { return m.Path == note.Path }) {
+		if len(matches) < mostRelevant && note.inForce() && !slices.ContainsFunc(matches, func(m Match) bool { return m.Path == note.Path }) {
 			matches = append(matches, Match{Ref: note.Ref})
 		}
 	}

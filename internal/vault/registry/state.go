@@ -110,10 +110,8 @@ func (p *planner) sections(day string) string {
 			decided = append(decided, notes.Untagged(n.Text))
 		}
 	}
-	for _, bug := range p.Digest.Bugs {
-		if bug.Fixed.IsZero() {
-			open = append(open, bug.Text)
-		}
+	for _, bug := range p.Digest.OpenBugs() {
+		open = append(open, bug.Text)
 	}
 	if active := p.Digest.Active; active != nil && active.Check != nil && active.Check.Failed {
 		open = append(open, "`"+active.Check.Command+"` "+p.Vault.Say("is failing", "está falhando"))
