@@ -107,3 +107,35 @@ func preferred[T any](names []string, seen []T, technology func(T) string) []str
 	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(uses[b], uses[a]) })
 	return names
 }
+
+// mainLanguages names the languages that hold a tenth of the code or more.
+func (m *Map) mainLanguages() (names []string) {
+	total := 0
+	for _, l := range m.Languages {
+		total += l.Lines
+	}
+	for _, l := range m.Languages {
+		if l.Lines*10 >= total && l.Name != "SQL" && l.Name != "Prisma" {
+			names = append(names, l.Name)
+		}
+	}
+	return names
+}
+
+// Role is a part of the stack, and what fills it.
+type Role struct {
+	Name         string   `json:"role"`
+	Technologies []string `json:"technologies"`
+}
+
+// Roles lists the parts of the stack that something fills.
+func (m *Map) Roles() []Role {
+	s := m.Stack
+	if len(s.Frameworks) == 0 {
+		s.Frameworks, s.Frontend = s.Frontend, nil
+	}
+	return slices.DeleteFunc([]Role{
+		{"framework", s.Frameworks}, {"language", m.mainLanguages()}, {"frontend", s.Frontend}, {"database", s.Databases}, {"orm", s.ORMs},
+		{"auth", s.Auth}, {"styling", s.Styling}, {"services", s.Services}, {"testing", s.Testing}, {"deployment", s.Deployment},
+	}, func(r Role) bool { return len(r.Technologies) == 0 })
+}

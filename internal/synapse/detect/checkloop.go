@@ -312,22 +312,6 @@ func catchesMore(other, member *usage) bool {
 	return other.role == shell.Lint && caught.recurs() && caught.sessions() > member.runs.where((*act).failed).sessions()
 }
 
-// pitfallsOf returns the known troubles and lint rules that these runs meet.
-func (h *History) pitfallsOf(runs group) []finding.Pitfall {
-	within := map[*act]bool{}
-	for _, a := range runs {
-		within[a] = true
-	}
-	var pitfalls []finding.Pitfall
-	for _, t := range h.troubles {
-		if t.reported && 2*len(t.calls.where(func(a *act) bool { return within[a] })) > len(t.calls) {
-			pitfalls = append(pitfalls, t.calls.pitfall(markdown.Code(t.Text), t.advice()))
-		}
-	}
-	rules, _ := brokenRules(runs)
-	return append(head(pitfalls, 4), rules...)
-}
-
 func compareBool(a, b bool) int {
 	switch {
 	case a == b:
