@@ -64,6 +64,19 @@ func (c *Class) Methods() []*Function {
 	return methods
 }
 
+// AllMethods lists a class's own methods and those that it inherits, the nearest of each name.
+func (m *Machine) AllMethods(c *Class) (methods []*Function) {
+	classes, _ := m.Lineage(c)
+	for _, owner := range classes {
+		for _, method := range owner.Methods() {
+			if !slices.ContainsFunc(methods, func(nearer *Function) bool { return nearer.Node.Text == method.Node.Text }) {
+				methods = append(methods, method)
+			}
+		}
+	}
+	return methods
+}
+
 // Own is the last declaration of a name in the class's own body.
 func (c *Class) Own(name string) *facts.Node {
 	for _, n := range slices.Backward(c.Node.Body) {

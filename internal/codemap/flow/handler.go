@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Handler is what serves a route.
@@ -144,9 +145,7 @@ func NamedGuards(nodes ...*facts.Node) (names []string) {
 // IsGuard reports whether a name says that its bearer checks who calls.
 func IsGuard(name string) bool {
 	name = strings.ReplaceAll(strings.ToLower(name), "_", "")
-	has := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
-	}
+	has := func(parts ...string) bool { return lex.Contains(name, parts...) }
 	if has("optional", "csrf", "throttl", "limit", "noauth", "unauth", "skip", "public", "anonymous", "allowany", "notrequired", "exempt", "schema", "valid", "cors", "header", "router", "routes", "response", "error", "maybe", "tryget", "authstate") && !has("validatetoken", "validatejwt", "validateapikey", "validatesession") {
 		return false
 	}

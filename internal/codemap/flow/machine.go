@@ -6,7 +6,6 @@ package flow
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/lex"
@@ -42,7 +41,7 @@ type Trigger struct {
 func Triggered(file, family string, sketch []*facts.Node, triggers []Trigger) (found bool) {
 	triggers = slices.DeleteFunc(slices.Clone(triggers), func(t Trigger) bool { return t.Family != family })
 	for _, t := range triggers {
-		found = found || slices.ContainsFunc(t.Paths, func(part string) bool { return strings.Contains("/"+file, part) })
+		found = found || lex.Contains("/"+file, t.Paths...)
 	}
 	visit := func(n *facts.Node) bool {
 		for i := 0; i < len(triggers) && !found; i++ {

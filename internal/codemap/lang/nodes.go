@@ -79,7 +79,7 @@ func literal(text string) *node {
 
 // prose is a string that describes an endpoint.
 func prose(text string) *node {
-	return &node{Op: facts.String, Text: summary(strings.Trim(text, "\"'`"))}
+	return &node{Op: facts.String, Text: summary(unquote(text))}
 }
 
 // unlessSecret drops a string that its name shows to be a secret.

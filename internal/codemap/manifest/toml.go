@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // requirements maps names to a version, or to a table that may hold one.
@@ -113,7 +115,7 @@ func parsePyproject(m *Manifest, text string) error {
 }
 
 func isDevGroup(name string) bool {
-	return slices.ContainsFunc([]string{"dev", "test", "lint", "docs"}, func(word string) bool { return strings.Contains(name, word) })
+	return lex.Contains(name, "dev", "test", "lint", "docs")
 }
 
 func parseRequirements(m *Manifest, text string) error {

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"go/token"
 	"slices"
 	"strings"
 
@@ -59,7 +60,7 @@ func findGORM(m *flow.Machine) (found []Model) {
 	for _, c := range classes {
 		lineage, _ := m.Lineage(c)
 		extendsModel := slices.ContainsFunc(lineage[1:], func(base *flow.Class) bool { return !isBase(base) && hasGORMKey(m, base) })
-		if isExported(c.Node.Text) && !isBase(c) && !extendsModel && hasGORMKey(m, c) {
+		if token.IsExported(c.Node.Text) && !isBase(c) && !extendsModel && hasGORMKey(m, c) {
 			queue = append(queue, c)
 		}
 	}
@@ -91,8 +92,6 @@ func isBaseName(name string) bool {
 	name = strings.ToLower(name)
 	return strings.Contains(name, "base") || strings.Contains(name, "model")
 }
-
-func isExported(name string) bool { return name != "" && name[0] >= 'A' && name[0] <= 'Z' }
 
 func isEmbedded(field *facts.Node) bool {
 	return field.Tag("embedded") != nil || gormSetting(field, "embedded", "extends")
@@ -126,7 +125,7 @@ func gormFields(m *flow.Machine, model *Model, c *flow.Class, depth int) (associ
 			if class != nil && depth < 8 {
 				associated = append(associated, gormFields(m, model, class, depth+1)...)
 			}
-		case !isExported(field.Text):
+		case !token.IsExported(field.Text):
 		case class != nil && len(class.Node.Body) > 0 && !gormSetting(field, "serializer", "type", "json", "text") && m.Member(class, "Scan") == nil:
 			model.addRelation(Relation{field.Text, class.Node.Text, many})
 			if hasGORMKey(m, class) || class.Own("ID") != nil {

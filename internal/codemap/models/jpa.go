@@ -6,6 +6,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 var jpa = orm{
@@ -21,7 +22,7 @@ var jpa = orm{
 			model.Table = knownText(m.In(c, c.Node.Tag("Table").Option("name")))
 			members(m, c, func(owner *flow.Class, field *facts.Node) {
 				if field.Is(facts.Declare) && field.Text != "" && owner.Node.Tag("Entity", "MappedSuperclass") != nil {
-					jpaField(&model, field, owner.Own("get"+strings.ToUpper(field.Text[:1])+field.Text[1:]))
+					jpaField(&model, field, owner.Own("get"+markdown.Capital(field.Text)))
 				}
 			})
 			found = append(found, model)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Tables replays the statements of each database, in the order of their
@@ -62,7 +63,7 @@ func goneInOtherDialect(schemas map[string]schema, database, name string) bool {
 }
 
 func isDialect(folder string) bool {
-	return slices.ContainsFunc([]string{"sql", "postgres", "maria", "oracle", "cockroach"}, func(system string) bool { return strings.Contains(path.Base(folder), system) })
+	return lex.Contains(path.Base(folder), "sql", "postgres", "maria", "oracle", "cockroach")
 }
 
 // sameTable tells one table written for two SQL dialects from two databases' tables of one name.

@@ -59,7 +59,7 @@ func viewSet(m *flow.Machine, r *flow.Router, at *flow.Call, prefix string, clas
 			m.Add(r, flow.Route{Method: verb, Path: path, Handler: flow.Handler{Function: f, Class: class}, Guards: guards, File: at.File, Line: at.Node.Line})
 		}
 	}
-	classes, library := m.Lineage(class)
+	_, library := m.Lineage(class)
 	for _, action := range viewSetActions {
 		method, served := m.Member(class, action.name).(*flow.Function)
 		for _, base := range library {
@@ -69,25 +69,18 @@ func viewSet(m *flow.Machine, r *flow.Router, at *flow.Call, prefix string, clas
 			add(action.verb, action.detail, "", method, classWide)
 		}
 	}
-	var seen []string
-	for _, owner := range classes {
-		for _, method := range owner.Methods() {
-			if slices.Contains(seen, method.Node.Text) {
-				continue
-			}
-			seen = append(seen, method.Node.Text)
-			action, verbs := extraAction(m, method)
-			if action == nil {
-				continue
-			}
-			tag, guards := action.Node.Tag("action"), classWide
-			if own := tag.Option("permission_classes"); own != nil {
-				guards = flow.Guards(m.At(action, own))
-			}
-			tail := cmp.Or(fromRegexp(text(m.At(action, tag.Option("url_path")))), action.Node.Text)
-			for _, verb := range verbs {
-				add(verb, cmp.Or(tag.Option("detail"), tag.Arg(1)).Last() == "true", tail, method, guards)
-			}
+	for _, method := range m.AllMethods(class) {
+		action, verbs := extraAction(m, method)
+		if action == nil {
+			continue
+		}
+		tag, guards := action.Node.Tag("action"), classWide
+		if own := tag.Option("permission_classes"); own != nil {
+			guards = flow.Guards(m.At(action, own))
+		}
+		tail := cmp.Or(fromRegexp(text(m.At(action, tag.Option("url_path")))), action.Node.Text)
+		for _, verb := range verbs {
+			add(verb, cmp.Or(tag.Option("detail"), tag.Arg(1)).Last() == "true", tail, method, guards)
 		}
 	}
 }

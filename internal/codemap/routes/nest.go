@@ -83,27 +83,19 @@ func nestController(m *flow.Machine, app *flow.Router, class *flow.Class, contro
 	if options, ok := bases.(*flow.Object); ok {
 		bases, version = m.Member(options, "path"), m.Member(options, "version")
 	}
-	lineage, _ := m.Lineage(class)
-	var seen []string
-	for _, owner := range lineage {
-		for _, method := range owner.Methods() {
-			if slices.Contains(seen, method.Node.Text) {
+	for _, method := range m.AllMethods(class) {
+		own := cmp.Or(m.At(method, method.Node.Tag("Version").Arg(0)), version)
+		for _, tag := range method.Node.Tags {
+			verb := cmp.Or(flow.Verb(tag.Last()), map[string]string{"All": Any, "Sse": "GET"}[tag.Last()])
+			if verb == "" {
 				continue
 			}
-			seen = append(seen, method.Node.Text)
-			own := cmp.Or(m.At(method, method.Node.Tag("Version").Arg(0)), version)
-			for _, tag := range method.Node.Tags {
-				verb := cmp.Or(flow.Verb(tag.Last()), map[string]string{"All": Any, "Sse": "GET"}[tag.Last()])
-				if verb == "" {
-					continue
-				}
-				for _, base := range texts(bases) {
-					for _, tail := range texts(m.At(method, tag.Arg(0))) {
-						for _, full := range nestPaths(m, class.File(), path.Join("/", modulePath, base, tail), own) {
-							route := declared(method, verb, full, nestGuards(class.Node, method.Node))
-							route.Purpose = summaryOf(method.Node)
-							m.Add(app, route)
-						}
+			for _, base := range texts(bases) {
+				for _, tail := range texts(m.At(method, tag.Arg(0))) {
+					for _, full := range nestPaths(m, class.File(), path.Join("/", modulePath, base, tail), own) {
+						route := declared(method, verb, full, nestGuards(class.Node, method.Node))
+						route.Purpose = summaryOf(method.Node)
+						m.Add(app, route)
 					}
 				}
 			}
