@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/checkpoint"
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // The most tokens that each kind of text may take.
@@ -49,8 +50,6 @@ type Moment struct {
 	Saved time.Time
 }
 
-const minute = "2006-01-02 15:04"
-
 // Opening is the brief for the start of a session.
 func (b Brief) Opening(m Moment) string {
 	head := "Project: " + b.Project + ". " + m.clock()
@@ -65,7 +64,7 @@ func (b Brief) Opening(m Moment) string {
 func (b Brief) Anchor(m Moment, paused time.Time) string {
 	head := m.clock()
 	if !paused.IsZero() {
-		head += fmt.Sprintf(" This session was last active %s ago, on %s.", checkpoint.Interval(m.Now.Sub(paused)), paused.In(m.Now.Location()).Format(minute))
+		head += fmt.Sprintf(" This session was last active %s ago, on %s.", checkpoint.Interval(m.Now.Sub(paused)), paused.In(m.Now.Location()).Format(markdown.Minute))
 	}
 	// Another session's task would lead this one astray.
 	lines := slices.DeleteFunc(b.linesFor(m), func(l Line) bool { return !l.State || l.Session != "" && l.Session != m.Session })
@@ -82,14 +81,14 @@ func (b Brief) linesFor(m Moment) []Line {
 }
 
 func (m Moment) clock() string {
-	return "Now, by the system clock: " + m.Now.Format(minute+" MST (Monday)") + "."
+	return "Now, by the system clock: " + m.Now.Format(markdown.Minute+" MST (Monday)") + "."
 }
 
 func (m Moment) age() string {
 	if m.Saved.IsZero() {
 		return ""
 	}
-	return " The rest is as of " + m.Saved.In(m.Now.Location()).Format(minute) + "; the daemon is not answering."
+	return " The rest is as of " + m.Saved.In(m.Now.Location()).Format(markdown.Minute) + "; the daemon is not answering."
 }
 
 // fit keeps the lines of the lowest ranks that the budget has room for, in their order.

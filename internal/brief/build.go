@@ -108,11 +108,11 @@ func (b *builder) active() {
 	}
 	switch text := clip(w.Text, taskTokens); w.Basis {
 	case digest.Asked:
-		add(essential, fmt.Sprintf(`Active task (asked of %s, %s%s): "%s"`, w.Agent.Title(), w.Time.Format(minute), where, text))
+		add(essential, fmt.Sprintf(`Active task (asked of %s, %s%s): "%s"`, w.Agent.Title(), w.Time.Format(markdown.Minute), where, text))
 	case digest.Noted:
-		add(essential, fmt.Sprintf("Active task (noted %s%s): %s", w.Time.Format(minute), where, text))
+		add(essential, fmt.Sprintf("Active task (noted %s%s): %s", w.Time.Format(markdown.Minute), where, text))
 	case digest.Committed:
-		add(essential, fmt.Sprintf("Unmerged work (last commit %s%s): %s", w.Touched.Format(minute), where, text))
+		add(essential, fmt.Sprintf("Unmerged work (last commit %s%s): %s", w.Touched.Format(markdown.Minute), where, text))
 	}
 	if w.Opening != "" && w.Opening != w.Text {
 		add(useful, fmt.Sprintf(`Its session began with: "%s"`, clip(w.Opening, itemTokens)))
@@ -122,7 +122,7 @@ func (b *builder) active() {
 	}
 	if c := w.Check; c != nil && c.Failed {
 		add(essential+1, strings.TrimSpace(fmt.Sprintf("%s failed on %s and has not passed since. %s",
-			code(c.Command, nameTokens), c.Time.Format(minute), code(c.Error, itemTokens))))
+			code(c.Command, nameTokens), c.Time.Format(markdown.Minute), code(c.Error, itemTokens))))
 	} else if c != nil && c.Edited {
 		add(optional, fmt.Sprintf("Files were edited after %s last passed.", code(c.Command, nameTokens)))
 	}

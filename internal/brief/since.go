@@ -26,7 +26,7 @@ func (b *builder) sinceLastSession() error {
 		return nil
 	}
 	last := d.Sessions[0]
-	text := fmt.Sprintf("Last session: %s, until %s", last.Agent.Title(), last.End.Format(minute))
+	text := fmt.Sprintf("Last session: %s, until %s", last.Agent.Title(), last.End.Format(markdown.Minute))
 	if last.Request != "" && (d.Active == nil || d.Active.Session != last.ID) {
 		text += fmt.Sprintf(`, on "%s"`, clip(last.Request, itemTokens))
 	}

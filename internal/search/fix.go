@@ -1,7 +1,6 @@
 package search
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -78,11 +77,7 @@ func (f *Fix) Describe() string {
 	const width, most = 80, 3
 	var done []string
 	if len(f.Edited) > 0 {
-		edited := "edited " + strings.Join(f.Edited[:min(len(f.Edited), most)], ", ")
-		if more := len(f.Edited) - most; more > 0 {
-			edited += fmt.Sprintf(" and %d more", more)
-		}
-		done = append(done, edited)
+		done = append(done, "edited "+markdown.FirstFew(f.Edited, most))
 	}
 	for _, command := range f.Ran[max(0, len(f.Ran)-2):] {
 		done = append(done, "ran "+markdown.Code(markdown.Clip(command, width)))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
@@ -145,7 +146,7 @@ func (v Vault) At(serial uint64) (event.Event, bool, error) {
 	text, modified, ok := readNote(filepath.Join(v.Root, name))
 	_, body := markdown.SplitFrontMatter(text)
 	return event.Event{
-		ID: name, Time: modified, Kind: VaultNote, Summary: strings.TrimSuffix(path.Base(name), path.Ext(name)),
+		ID: name, Time: modified, Kind: VaultNote, Summary: lex.FileStem(name),
 		Detail: redact.Clip(body, maxNoteSize),
 	}, ok, nil
 }

@@ -46,8 +46,8 @@ func (f *Folder) Glob(patterns ...string) (names []string) {
 // Text is a file with LF line ends. It is "" if the file is missing or cannot be read.
 func (f *Folder) Text(name string) string {
 	data, err := markdown.ReadBytesIn(f.root, name)
-	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		f.Fault(name, err)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		f.Faults = append(f.Faults, err) // which names the file
 	}
 	return markdown.LF(markdown.Decode(data))
 }
