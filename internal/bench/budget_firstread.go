@@ -43,6 +43,18 @@ func firstRead(b *bench) {
 	}
 }
 
+// longHistory holds add to its memory on gigabytes, which are too slow to read round after round.
+func longHistory(b *bench) {
+	if b.data == "" {
+		b.skip(noData)
+		return
+	}
+	h := b.newHome("long-history")
+	defer os.RemoveAll(h.paths.Claude)
+	size := b.replay(h, claude, 4*b.copies)
+	b.atMost(fmt.Sprintf("add, %s of claude: peak RSS", megabytes(size)), megabytes(compare(1, h.addAfresh)[0].peak), 90)
+}
+
 // addAfresh registers the project as if for the first time.
 func (h *home) addAfresh() cost {
 	check(os.RemoveAll(h.paths.Data))

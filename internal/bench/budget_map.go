@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 var sourceExtensions = []string{".go", ".py", ".ts", ".tsx", ".js", ".jsx", ".rs", ".java", ".rb", ".php"}
@@ -39,8 +40,24 @@ func codeMap(b *bench) {
 		b.note("after one changed file", millis(compare(5, changed)[0].wall))
 		return
 	}
-	costs := compare(5, changed, h.taskOf(ctags, "-R", "-f", filepath.Join(h.paths.Home, "tags")))
-	b.ratio("after one changed file", millis(costs[0].wall), "ctags", millis(costs[1].wall), 0.1)
+	h.downAndUp(func(state string) {
+		costs := compare(3, changed, h.taskOf(ctags, "-R", "-f", filepath.Join(h.paths.Home, "tags")))
+		b.ratio("after one changed file, "+state, millis(costs[0].wall), "ctags", millis(costs[1].wall), 0.1)
+	})
+}
+
+// monorepo has the daemon map 50,000 files, and then leaves it alone for longer than its minute's tick.
+func monorepo(b *bench) {
+	h := b.newHome("monorepo")
+	size, _ := copySource(b.source, h.root, 50_000)
+	h.do("add")
+	daemon := h.startDaemon()
+	defer daemon.stop()
+	h.task("map", "--json")()
+	b.note(fmt.Sprintf("50k files, %s: the daemon's peak RSS", megabytes(size)), megabytes(daemon.memory("VmHWM")))
+	time.Sleep(65 * time.Second)
+	daemon.settle()
+	b.atMost("50k files: RssAnon a minute later", megabytes(daemon.memory("RssAnon")), 17)
 }
 
 // copySource copies source files, over and over until there are enough. It

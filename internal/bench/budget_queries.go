@@ -11,8 +11,13 @@ func queries(b *bench) {
 	h.downAndUp(func(state string) {
 		for _, args := range [][]string{{"status"}, {"search", "invoice export"}, {"search", "fix the failing lint test"}} {
 			expect(strings.Count(h.do(args...), "\n") >= 2, "%s found nothing", args)
-			costs := compare(41, h.task(args...), b.emptyProgram)
-			b.ratio(strings.Join(args, " ")+", "+state, millis(costs[0].wall), "an empty program", millis(costs[1].wall), quick)
+			if what := strings.Join(args, " ") + ", " + state; args[0] == "search" && state == down {
+				// With no daemon to have seen them, it asks git for new commits.
+				b.besideGit(what, h, args, "git's time", []string{"log", "--no-walk", "--all"})
+			} else {
+				costs := compare(41, h.task(args...), b.emptyProgram)
+				b.ratio(what, millis(costs[0].wall), "an empty program", millis(costs[1].wall), quick)
+			}
 		}
 		b.checkpoint(h, "1M events, "+state)
 	})
@@ -22,14 +27,14 @@ func queries(b *bench) {
 
 // checkpoint allows for the three things that it has to ask git.
 func (b *bench) checkpoint(h *home, where string) {
-	b.besideGit(h, "checkpoint", where, "git's time",
+	b.besideGit("checkpoint, "+where, h, []string{"checkpoint"}, "git's time",
 		[]string{"rev-parse", "--show-toplevel"}, []string{"log", "-10"}, []string{"diff-tree", "--name-only", "HEAD"})
 }
 
 // besideGit holds a command to a quick one's time, and that of some runs of git.
-func (b *bench) besideGit(h *home, command, where, name string, runs ...[]string) {
-	h.do(command)
-	tasks := []task{h.task(command), b.emptyProgram}
+func (b *bench) besideGit(what string, h *home, command []string, name string, runs ...[]string) {
+	h.do(command...)
+	tasks := []task{h.task(command...), b.emptyProgram}
 	for _, args := range runs {
 		tasks = append(tasks, h.taskOf("git", args...))
 	}
@@ -38,5 +43,5 @@ func (b *bench) besideGit(h *home, command, where, name string, runs ...[]string
 	for _, c := range costs[2:] {
 		allowed += c.wall
 	}
-	b.ratio(command+", "+where, millis(costs[0].wall), name+" + 10 empty", millis(allowed), 1)
+	b.ratio(what, millis(costs[0].wall), name+" + 10 empty", millis(allowed), 1)
 }

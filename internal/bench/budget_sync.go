@@ -4,7 +4,9 @@ package main
 func syncNothing(b *bench) {
 	status := []string{"--no-optional-locks", "status", "--porcelain"}
 	measure := func(h *home, size string) {
-		h.downAndUp(func(state string) { b.besideGit(h, "sync", size+", "+state, "2 git status", status, status) })
+		h.downAndUp(func(state string) {
+			b.besideGit("sync, "+size+", "+state, h, []string{"sync"}, "2 git status", status, status)
+		})
 	}
 	measure(b.inUse("sync"), "300 files")
 	measure(b.withMillion(), "1M events")

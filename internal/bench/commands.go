@@ -46,6 +46,9 @@ func everyCommand(b *bench) {
 	large.root = filepath.Join(large.paths.Home, "large")
 	makeRepo(large.root, repoSize{smallRepo.folders * b.copies, smallRepo.commits * b.copies})
 	b.putToUse(large, b.copies)
+	for _, h := range []*home{small, large} {
+		h.do("vault", "init", "--registry", filepath.Join(h.paths.Home, "vault"))
+	}
 
 	fmt.Fprintf(b.out, "  %-34s %10s %10s %7s %10s\n", "wall time", "1x", fmt.Sprint(b.copies, "x"), "growth", "peak RSS")
 	row := func(what string, taskIn func(*home) task) {

@@ -66,13 +66,15 @@ func (h *home) startDaemon() process {
 	return daemon
 }
 
+const down, up = "daemon down", "daemon up"
+
 // downAndUp measures without the daemon, and then beside one at rest.
 func (h *home) downAndUp(measure func(state string)) {
-	measure("daemon down")
+	measure(down)
 	daemon := h.startDaemon()
 	defer daemon.stop()
 	daemon.settle()
-	measure("daemon up")
+	measure(up)
 }
 
 // inProcess hands an engine to use, and the id of the first project.

@@ -21,6 +21,7 @@ type benchmark struct {
 
 var budgets = []benchmark{
 	{"first-read", firstRead},
+	{"long-history", longHistory},
 	{"watch", watching},
 	{"idle", idle},
 	{"commit", commitToReport},
@@ -30,6 +31,8 @@ var budgets = []benchmark{
 	{"queries", queries},
 	{"sync", syncNothing},
 	{"map", codeMap},
+	{"monorepo", monorepo},
+	{"lint", lintVault},
 }
 
 // surveys have no budget, and run only when named.
