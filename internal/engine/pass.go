@@ -31,6 +31,8 @@ type step struct {
 	run   func(*job) error
 }
 
+const alertStep = "alert"
+
 // projectSteps lists all that the daemon does for a project, in order.
 func projectSteps() []step {
 	return []step{
@@ -39,7 +41,7 @@ func projectSteps() []step {
 		{"git", ReadGit, (*job).readGit},
 		{"cortex", ReadFiles, (*job).readCortex},
 		{"files", ReadFiles, (*job).readFiles},
-		{"alert", Alert, (*job).alert},
+		{alertStep, Alert, (*job).alert},
 		{"skills", Recommend, (*job).tendSkills},
 		{"report", Recommend, (*job).recommend}, // after the skills, which it names
 		{"cortex_api", Recommend, (*job).supplyCortexModule},
@@ -89,6 +91,10 @@ func (e *Engine) Daily(ctx context.Context) {
 }
 
 func (j *job) runStages(stages Stage) {
+	// Recommending does all that an alert would, and has its own faults. The next alert may be days away.
+	if stages&Recommend != 0 && !j.call.DryRun {
+		j.setFaults(j.project, alertStep, nil)
+	}
 	j.runSteps(slices.DeleteFunc(projectSteps(), func(s step) bool { return s.stage&stages == 0 }))
 }
 

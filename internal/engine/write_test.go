@@ -93,4 +93,10 @@ func TestFailedWriteIsOneFault(t *testing.T) {
 	if faults, err = e.faults(added.Project.ID); err != nil || len(faults) != 2 || faults[0].Step != "report" {
 		t.Errorf("after an alert, got %+v, %v", faults, err)
 	}
+
+	e.setFaults(added.Project, alertStep, []string{"the folder was away"})
+	e.Pass(t.Context(), added.Project.ID, Recommend)
+	if faults, err = e.faults(added.Project.ID); err != nil || len(faults) != 2 || faults[0].Step != "report" {
+		t.Errorf("an alert's fault outlasts recommending: %+v, %v", faults, err)
+	}
 }
