@@ -11,6 +11,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 	"github.com/brainsyncd/brainsyncd/internal/tasks"
 )
 
@@ -171,7 +172,7 @@ func (b *builder) readTree(s *shipper) {
 	b.Tree = &Tree{
 		Branch: g.Status.Branch, Head: g.Status.Head, Default: g.Default, Ahead: g.Ahead, Behind: g.Behind,
 		Unpushed: g.Status.Ahead, Operation: g.Operation, Worktree: g.Worktree,
-		Uncommitted: slices.DeleteFunc(slices.Clone(g.Status.Changes), func(c git.Change) bool { return b.in.ours(c.Path) }),
+		Uncommitted: slices.DeleteFunc(slices.Clone(g.Status.Changes), func(c git.Change) bool { return b.in.ours(c.Path) || redact.String(c.Path) != c.Path }),
 	}
 	// Committing a status file must not make it untrue.
 	own := func(c *event.Event) bool { return onlyTouches(c, b.in.ours) }

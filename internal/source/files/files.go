@@ -34,7 +34,8 @@ func Scan(ctx context.Context, p project.Project, sink event.Sink, ours func(rel
 	} else if empty {
 		return false, startEmpty(p, sink, now)
 	}
-	tree, err := readTree(ctx, p, ours)
+	// The cursor keeps names as they are, so one that holds a secret is left out.
+	tree, err := readTree(ctx, p, func(rel string) bool { return ours(rel) || redact.String(rel) != rel })
 	if err != nil {
 		return false, err
 	}
@@ -87,9 +88,8 @@ func describe(changes map[string]change, branch string, since, now time.Time) ev
 	id := sha256.New()
 	fmt.Fprintln(id, since.UnixNano()) // the same file may be deleted, restored and deleted again
 	var newest int64
-	for i, rel := range paths {
+	for _, rel := range paths {
 		fmt.Fprintln(id, rel, changes[rel])
-		paths[i] = redact.String(rel)
 		newest = max(newest, changes[rel].to.modified)
 	}
 	e := event.Event{

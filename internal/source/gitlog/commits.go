@@ -111,7 +111,7 @@ func parseLog(out string) []*commit {
 		} else if len(commits) > 0 {
 			c := commits[len(commits)-1]
 			if c.changed++; c.changed <= maxPaths {
-				c.paths = append(c.paths, field)
+				c.paths = append(c.paths, redact.String(field))
 			}
 		}
 	}
