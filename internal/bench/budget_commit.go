@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -26,11 +27,12 @@ func (h *home) commitDelay() figure {
 		daemon.settle()
 		round++
 		before, todo := report(), filepath.Join(h.root, "TODO.md")
-		tasks := readFile(todo)
+		var tasks strings.Builder
+		tasks.WriteString(readFile(todo))
 		for _, topic := range topics {
-			tasks += fmt.Sprintf("- [ ] Write tests for the %s, part %d\n", topic, round)
+			tasks.WriteString(fmt.Sprintf("- [ ] Write tests for the %s, part %d\n", topic, round))
 		}
-		writeFile(todo, tasks)
+		writeFile(todo, tasks.String())
 		spend(git(h.root, "commit", "-qm", "Plan more tests", "TODO.md"))
 		committed := time.Now()
 		waitFor("a fresh report", func() bool { return report() != before })

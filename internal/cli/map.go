@@ -102,14 +102,15 @@ func endpointRow(e codemap.Endpoint) []string {
 }
 
 func modelRow(m codemap.Model) []string {
-	shape := markdown.Count(len(m.Fields), "field")
+	var shape strings.Builder
+	shape.WriteString(markdown.Count(len(m.Fields), "field"))
 	for i, r := range m.Relations {
 		if i == 0 {
-			shape += ";"
+			shape.WriteString(";")
 		}
-		shape += " " + r.Name
+		shape.WriteString(" " + r.Name)
 	}
-	return []string{m.Name, fmt.Sprintf("%s:%d", m.File, m.Line), markdown.Clip(shape, 80)}
+	return []string{m.Name, fmt.Sprintf("%s:%d", m.File, m.Line), markdown.Clip(shape.String(), 80)}
 }
 
 func (a *app) printOverview(o engine.Overview) {

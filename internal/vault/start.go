@@ -45,11 +45,12 @@ func (d Dialect) IndexHeader() string {
 
 // IndexSeed is how a new MASTER-INDEX.md starts: with the projects that there are.
 func (v Vault) IndexSeed(date string) string {
-	seed := FrontMatter(date, []string{"index"}) + "# Master Index\n\n" + v.IndexHeader()
+	var seed strings.Builder
+	seed.WriteString(FrontMatter(date, []string{"index"}) + "# Master Index\n\n" + v.IndexHeader())
 	for _, folder := range v.ProjectFolders() {
-		seed += "| " + markdown.Pipes(v.ProjectLink(folder)) + " | — |\n"
+		seed.WriteString("| " + markdown.Pipes(v.ProjectLink(folder)) + " | — |\n")
 	}
-	return seed
+	return seed.String()
 }
 
 // ProjectLink links to a project's hub or, if it has none, names its folder.

@@ -165,8 +165,7 @@ type held Reason
 func (h held) Error() string { return Reason(h).Explain() }
 
 func resultOf(err error) Result {
-	var reason held
-	if errors.As(err, &reason) {
+	if reason, ok := errors.AsType[held](err); ok {
 		return Result{Outcome: Held, Reason: Reason(reason)}
 	}
 	return Result{Outcome: Failed, Error: err.Error()}

@@ -40,14 +40,14 @@ func Braindump(v vault.Vault, text string, approved library.Library, now time.Ti
 	note := Note{Title: markdown.Clip(text, 80), Contradicts: approved.DecisionsOn(sentences(text)...)}
 	head := vault.FrontMatter(today, []string{"session", "braindump"}) + "# Braindump — " + now.Format(markdown.Minute) + "\n\n"
 	body := text + vault.Gap(text) + note.contradictions(v)
-	connections := ""
+	var connections strings.Builder
 	for _, match := range approved.Relevant(text) {
 		if !slices.Contains(note.Contradicts, match.Ref) {
-			connections += "- " + vault.Link(match.Path, match.Title) + "\n"
+			connections.WriteString("- " + vault.Link(match.Path, match.Title) + "\n")
 		}
 	}
-	if connections != "" {
-		body += "## " + v.Say("Connections", "Conexões") + "\n\n" + connections
+	if connections.String() != "" {
+		body += "## " + v.Say("Connections", "Conexões") + "\n\n" + connections.String()
 	}
 	err := note.place(v, vault.Sessions+"/"+today+"-braindump", text, head+body, activity.Braindump)
 	return note, err
@@ -91,11 +91,12 @@ func (n *Note) contradictions(v vault.Vault) string {
 	if len(n.Contradicts) == 0 {
 		return ""
 	}
-	text := "## " + v.Say("Decisions it may contradict", "Decisões que pode contradizer") + "\n\n"
+	var text strings.Builder
+	text.WriteString("## " + v.Say("Decisions it may contradict", "Decisões que pode contradizer") + "\n\n")
 	for _, decision := range n.Contradicts {
-		text += "- " + vault.Link(decision.Path, decision.Title) + "\n"
+		text.WriteString("- " + vault.Link(decision.Path, decision.Title) + "\n")
 	}
-	return text + "\n"
+	return text.String() + "\n"
 }
 
 // sentences cuts prose into the units that are compared with decisions.

@@ -193,8 +193,8 @@ func wokeUp(in Input) bool {
 // section's own text, above its subheadings and a closing rule.
 func insertLine(text string) writer.Spot {
 	entries := Entries(text)
-	for i := len(entries) - 1; i >= 0; i-- {
-		if last := entries[i]; !last.filed && !last.parent {
+	for _, last := range slices.Backward(entries) {
+		if !last.filed && !last.parent {
 			return writer.Spot{At: last.line.End}
 		}
 	}
