@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -27,12 +26,11 @@ func (h *home) commitDelay() figure {
 		daemon.settle()
 		round++
 		before, todo := report(), filepath.Join(h.root, "TODO.md")
-		var tasks strings.Builder
-		tasks.WriteString(readFile(todo))
+		tasks := readFile(todo)
 		for _, topic := range topics {
-			tasks.WriteString(fmt.Sprintf("- [ ] Write tests for the %s, part %d\n", topic, round))
+			tasks += fmt.Sprintf("- [ ] Write tests for the %s, part %d\n", topic, round)
 		}
-		writeFile(todo, tasks.String())
+		writeFile(todo, tasks)
 		spend(git(h.root, "commit", "-qm", "Plan more tests", "TODO.md"))
 		committed := time.Now()
 		waitFor("a fresh report", func() bool { return report() != before })

@@ -102,15 +102,14 @@ func endpointRow(e codemap.Endpoint) []string {
 }
 
 func modelRow(m codemap.Model) []string {
-	var shape strings.Builder
-	shape.WriteString(markdown.Count(len(m.Fields), "field"))
+	shape := markdown.Count(len(m.Fields), "field")
 	for i, r := range m.Relations {
 		if i == 0 {
-			shape.WriteString(";")
+			shape += ";"
 		}
-		shape.WriteString(" " + r.Name)
+		shape += " " + r.Name
 	}
-	return []string{m.Name, fmt.Sprintf("%s:%d", m.File, m.Line), markdown.Clip(shape.String(), 80)}
+	return []string{m.Name, fmt.Sprintf("%s:%d", m.File, m.Line), markdown.Clip(shape, 80)}
 }
 
 func (a *app) printOverview(o engine.Overview) {

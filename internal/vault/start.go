@@ -45,12 +45,11 @@ func (d Dialect) IndexHeader() string {
 
 // IndexSeed is how a new MASTER-INDEX.md starts: with the projects that there are.
 func (v Vault) IndexSeed(date string) string {
-	var seed strings.Builder
-	seed.WriteString(FrontMatter(date, []string{"index"}) + "# Master Index\n\n" + v.IndexHeader())
+	seed := FrontMatter(date, []string{"index"}) + "# Master Index\n\n" + v.IndexHeader()
 	for _, folder := range v.ProjectFolders() {
-		seed.WriteString("| " + markdown.Pipes(v.ProjectLink(folder)) + " | — |\n")
+		seed += "| " + markdown.Pipes(v.ProjectLink(folder)) + " | — |\n"
 	}
-	return seed.String()
+	return seed
 }
 
 // ProjectLink links to a project's hub or, if it has none, names its folder.

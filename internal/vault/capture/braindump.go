@@ -40,14 +40,14 @@ func Braindump(v vault.Vault, text string, approved library.Library, now time.Ti
 	note := Note{Title: markdown.Clip(text, 80), Contradicts: approved.DecisionsOn(sentences(text)...)}
 	head := vault.FrontMatter(today, []string{"session", "braindump"}) + "# Braindump — " + now.Format(markdown.Minute) + "\n\n"
 	body := text + vault.Gap(text) + note.contradictions(v)
-	var connections strings.Builder
+	connections := ""
 	for _, match := range approved.Relevant(text) {
 		if !slices.Contains(note.Contradicts, match.Ref) {
-			connections.WriteString("- " + vault.Link(match.Path, match.Title) + "\n")
+			connections += "- " + vault.Link(match.Path, match.Title) + "\n"
 		}
 	}
-	if connections.String() != "" {
-		body += "## " + v.Say("Connections", "Conexões") + "\n\n" + connections.String()
+	if connections != "" {
+		body += "## " + v.Say("Connections", "Conexões") + "\n\n" + connections
 	}
 	err := note.place(v, vault.Sessions+"/"+today+"-braindump", text, head+body, activity.Braindump)
 	return note, err
@@ -91,12 +91,11 @@ func (n *Note) contradictions(v vault.Vault) string {
 	if len(n.Contradicts) == 0 {
 		return ""
 	}
-	var text strings.Builder
-	text.WriteString("## " + v.Say("Decisions it may contradict", "Decisões que pode contradizer") + "\n\n")
+	text := "## " + v.Say("Decisions it may contradict", "Decisões que pode contradizer") + "\n\n"
 	for _, decision := range n.Contradicts {
-		text.WriteString("- " + vault.Link(decision.Path, decision.Title) + "\n")
+		text += "- " + vault.Link(decision.Path, decision.Title) + "\n"
 	}
-	return text.String() + "\n"
+	return text + "\n"
 }
 
 // sentences cuts prose into the units that are compared with decisions.

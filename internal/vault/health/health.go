@@ -109,15 +109,14 @@ func (r *reader) checkState(now time.Time) {
 
 // Plan writes the day's heartbeat, with the number of candidates that await review.
 func (p Pulse) Plan(v vault.Vault, candidates int, now time.Time) (writer.Edit, activity.Entry) {
-	var body strings.Builder
-	body.WriteString(fmt.Sprintf(v.Say("**Health score:** %d/10\n\n## State\n\n| Item | Value |\n", "**Score de saúde:** %d/10\n\n## Estado\n\n| Item | Valor |\n"), p.Score) + "|---|---|\n")
+	body := fmt.Sprintf(v.Say("**Health score:** %d/10\n\n## State\n\n| Item | Value |\n", "**Score de saúde:** %d/10\n\n## Estado\n\n| Item | Valor |\n"), p.Score) + "|---|---|\n"
 	for _, row := range [][3]string{
 		{"Projects", "Projetos", strconv.Itoa(p.Projects)}, {"Decisions", "Decisões", strconv.Itoa(p.Decisions)},
 		{"Learnings", "Aprendizados", strconv.Itoa(p.Learnings)}, {"Sources", "Fontes", strconv.Itoa(p.Sources)},
 		{"Current state", "Estado atual", p.Updated}, {"Last lint", "Último lint", p.Lint},
 	} {
 		if row[2] != "" {
-			body.WriteString("| " + v.Say(row[0], row[1]) + " | " + markdown.Cell(row[2]) + " |\n")
+			body += "| " + v.Say(row[0], row[1]) + " | " + markdown.Cell(row[2]) + " |\n"
 		}
 	}
 	alerts := slices.Clone(p.Alerts)
@@ -125,9 +124,9 @@ func (p Pulse) Plan(v vault.Vault, candidates int, now time.Time) (writer.Edit, 
 		alerts = append(alerts, fmt.Sprintf(v.Say("Candidates to review: %d", "Candidatos a revisar: %d")+" (`brainsyncd vault review`)", candidates))
 	}
 	if len(alerts) > 0 {
-		body.WriteString("\n## " + v.Say("Alerts", "Alertas") + "\n\n- " + strings.Join(alerts, "\n- ") + "\n")
+		body += "\n## " + v.Say("Alerts", "Alertas") + "\n\n- " + strings.Join(alerts, "\n- ") + "\n"
 	}
 	front := "---\ntags: [memory, heartbeat]\nupdated: " + vault.Date(now) + "\n---\n\n"
 	summary := fmt.Sprintf("score %d/10 — %s", p.Score, markdown.Count(len(alerts), v.Say("alert", "alerta")))
-	return v.Report(vault.Heartbeat, front, "Vault Heartbeat", now.Format(markdown.Minute), vault.Date(now), body.String()), activity.Entry{Operation: activity.Heartbeat, Description: summary}
+	return v.Report(vault.Heartbeat, front, "Vault Heartbeat", now.Format(markdown.Minute), vault.Date(now), body), activity.Entry{Operation: activity.Heartbeat, Description: summary}
 }

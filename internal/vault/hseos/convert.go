@@ -64,8 +64,7 @@ func (a artifact) convert(note library.Note, origin, sourceKey, date, today stri
 		tags = append(tags, tag)
 	}
 	front := strings.Replace(vault.FrontMatter(date, tags, vault.Field("source", sourceKey)), "updated: "+date, "updated: "+today, 1)
-	var text strings.Builder
-	text.WriteString(front + "# " + markdown.Escape(redact.String(note.Title)) + "\n\n")
+	text := front + "# " + markdown.Escape(redact.String(note.Title)) + "\n\n"
 
 	_, body := markdown.SplitFrontMatter(redact.String(a.text))
 	order := vaultSections(a.decision)
@@ -89,19 +88,19 @@ func (a artifact) convert(note library.Note, origin, sourceKey, date, today stri
 		}
 	}
 	if !strings.Contains(preamble, "**Fonte:**") {
-		text.WriteString("**Fonte:** " + markdown.Code(origin) + " — " + credit + "\n\n")
+		text += "**Fonte:** " + markdown.Code(origin) + " — " + credit + "\n\n"
 	}
 	// Without a heading for it, the opening text is the decision or the learning.
 	if gist := map[bool]int{true: 1}[a.decision]; known[gist] == "" && library.FirstParagraph(preamble) != "" {
 		known[gist], preamble = paragraph(preamble), ""
 	}
-	text.WriteString(paragraph(preamble))
+	text += paragraph(preamble)
 	for i, content := range known {
 		if content != "" {
-			text.WriteString("## " + order[i][0] + "\n\n" + content)
+			text += "## " + order[i][0] + "\n\n" + content
 		}
 	}
-	return strings.TrimRight(text.String()+others, "\n") + "\n"
+	return strings.TrimRight(text+others, "\n") + "\n"
 }
 
 func paragraph(text string) string {

@@ -47,16 +47,16 @@ func bulleted(items ...string) string {
 }
 
 func (p *planner) planRoadmap() {
-	var backlog strings.Builder
+	backlog := ""
 	for _, b := range p.Digest.Backlog {
 		if b.Open > 0 {
-			backlog.WriteString(fmt.Sprintf(p.Say("- %s: %d open, %d done\n", "- %s: %d em aberto, %d concluído(s)\n"), markdown.Code(b.File), b.Open, b.Done))
+			backlog += fmt.Sprintf(p.Say("- %s: %d open, %d done\n", "- %s: %d em aberto, %d concluído(s)\n"), markdown.Code(b.File), b.Open, b.Done)
 		}
 	}
 	roadmap := p.path(roadmapFile)
 	p.keep(roadmap, "phase", bulleted(p.phase()), writer.Under(p.Say("## Current Phase", "## Fase Atual")))
 	p.keep(roadmap, "next", bulleted(p.nextSteps()...), writer.Under(p.Say("## Next Phases", "## Próximas Fases")))
-	p.keep(roadmap, "backlog", backlog.String(), writer.Under("## Backlog"))
+	p.keep(roadmap, "backlog", backlog, writer.Under("## Backlog"))
 	if p.Dialect == vault.Portuguese {
 		p.planState()
 	}

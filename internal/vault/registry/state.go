@@ -141,8 +141,7 @@ func (p *planner) portfolioRow() []string {
 
 // portfolio is the table of all projects: this one's row, and the others' as they were.
 func portfolio(dialect vault.Dialect, text string, own []string) string {
-	var rows strings.Builder
-	rows.WriteString(dialect.Say("| Project | Phase | Next Step |", "| Projeto | Fase | Próximo Passo |") + "\n|---|---|---|\n" + row(own...))
+	rows := dialect.Say("| Project | Phase | Next Step |", "| Projeto | Fase | Próximo Passo |") + "\n|---|---|---|\n" + row(own...)
 	section, _ := markdown.FindSection(text, "Active Projects", "Projetos Ativos")
 	before, _ := findTable(text[section.Body:section.End], func(t table) bool { return len(t.columns) == len(own) })
 	for _, line := range before.rows {
@@ -151,8 +150,8 @@ func portfolio(dialect vault.Dialect, text string, own []string) string {
 			name = label
 		}
 		if markdown.Slug(name) != markdown.Slug(own[0]) {
-			rows.WriteString(line.Text + "\n")
+			rows += line.Text + "\n"
 		}
 	}
-	return rows.String()
+	return rows
 }
