@@ -43,6 +43,8 @@ type Options struct {
 	Echo  io.Writer        // gets a copy of the log
 	Now   func() time.Time // the wall clock
 	Tick  time.Duration    // how often the wall clock is looked at
+	// Rescan, if set, brings the hourly rescan forward each time that it delivers.
+	Rescan <-chan os.Signal
 	// Bloated, if set, says whether the process is worth replacing for its memory.
 	Bloated func(uptime time.Duration) bool
 }

@@ -15,6 +15,7 @@ func releaseCode() {
 	mappings, _ := os.ReadFile("/proc/self/smaps") // failure costs only memory
 	var start, end uintptr
 	var ours bool
+	var unused [][2]uintptr
 	for line := range strings.Lines(string(mappings)) {
 		name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch {
@@ -22,8 +23,12 @@ func releaseCode() {
 			_, unread := fmt.Sscanf(name, "%x-%x", &start, &end)
 			ours = err == nil && unread == nil && strings.HasPrefix(rest, "r-") && strings.HasSuffix(rest, " "+program)
 		case ours && name == "Anonymous:" && strings.TrimSpace(rest) == "0 kB": // else the loader has written to it
-			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_DONTNEED)
+			unused = append(unused, [2]uintptr{start, end - start})
 		}
+	}
+	// Only now, since the reading above would map much of it again.
+	for _, mapping := range unused {
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, mapping[0], mapping[1], unix.MADV_DONTNEED)
 	}
 }
 

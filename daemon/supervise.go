@@ -50,6 +50,8 @@ func (d *daemon) supervise(ctx context.Context) error {
 		case <-retry:
 			retry = nil
 			d.rescan(shared, false)
+		case <-d.Rescan:
+			d.rescan(shared, false)
 		case <-daily:
 			daily = nil
 			d.workers.Go(func() { d.inTurn(ctx, func() { d.engine.Daily(ctx) }) })

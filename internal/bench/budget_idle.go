@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"syscall"
 	"time"
 )
 
@@ -26,11 +27,14 @@ func idle(b *bench) {
 	waiting := (daemon.cpu() - cpu).Seconds() / window.Seconds()
 	laterFaults, _ := daemon.children()
 
-	// A start does all that the hourly rescan and the schedule do, and more.
-	hourly := (cpu + childCPU).Seconds() / time.Hour.Seconds()
+	cpu = daemon.cpu()
+	check(daemon.cmd.Process.Signal(syscall.SIGUSR1))
+	daemon.settle()
+	_, laterChildCPU := daemon.children()
+	hourly := (daemon.cpu() - cpu + laterChildCPU - childCPU).Seconds() / time.Hour.Seconds()
 	b.atMost("20 projects: RssAnon", megabytes(daemon.memory("RssAnon")), 17)
 	b.note("20 projects: CPU between rescans", figure{100 * waiting, "%"})
-	b.atMost("20 projects: CPU with a whole start every hour", figure{100 * (waiting + hourly), "%"}, 0.05)
+	b.atMost("20 projects: CPU with the hourly rescan", figure{100 * (waiting + hourly), "%"}, 0.05)
 	b.atMost("20 projects: written to disk", figure{float64(daemon.bytesWritten() - written), "bytes"}, 0)
 	b.atMost("20 projects: changed", changed, 0)
 	b.atMost("20 projects: page faults of child processes", figure{float64(laterFaults - faults), "faults"}, 0)

@@ -27,7 +27,9 @@ func (a *app) runCommand() *cobra.Command {
 			daemonPace.keep()
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
-			options := daemon.Options{Paths: a.paths, Bloated: daemon.Bloated}
+			rescan := make(chan os.Signal, 1)
+			signal.Notify(rescan, syscall.SIGUSR1)
+			options := daemon.Options{Paths: a.paths, Rescan: rescan, Bloated: daemon.Bloated}
 			if term.IsTerminal(int(os.Stderr.Fd())) {
 				options.Echo = os.Stderr
 			}
