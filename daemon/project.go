@@ -26,12 +26,13 @@ type news struct {
 	read      engine.Stage // sources to read
 	stirred   bool         // something may need writing once the project rests
 	woke      bool         // the quiet period starts again
+	rescanned bool         // as stirred, unless the project has been synced today and nothing is new
 	scheduled bool
 	settle    bool // a session ended: do not wait for the quiet period
 }
 
 func (n news) and(o news) news {
-	return news{n.read | o.read, n.stirred || o.stirred, n.woke || o.woke, n.scheduled || o.scheduled, n.settle || o.settle}
+	return news{n.read | o.read, n.stirred || o.stirred, n.woke || o.woke, n.rescanned || o.rescanned, n.scheduled || o.scheduled, n.settle || o.settle}
 }
 
 // projectLoop decides when one project is read, analysed and synced.
@@ -47,11 +48,11 @@ type projectLoop struct {
 	pending news
 
 	// The rest belongs to run.
-	events, commits uint64 // the trace's revisions when last looked at
-	recommended     mark
-	alertCost       time.Duration
-	quiet, alert    <-chan time.Time // nil unless armed
-	restingSince    instant
+	events, commits      uint64 // the trace's revisions when last looked at
+	recommended, settled mark
+	alertCost            time.Duration
+	quiet, alert         <-chan time.Time // nil unless armed
+	restingSince         instant
 }
 
 // mark is what a pass was based on.
@@ -116,7 +117,7 @@ func (l *projectLoop) react(ctx context.Context, n news) {
 		l.alert = time.After(max(minAlertDelay, alertRest*l.alertCost))
 	}
 	// A hint that led to no event, as from an ignored log file, must not put the sync off for ever.
-	if active || n.woke || n.stirred && l.quiet == nil {
+	if active || n.woke || (n.stirred || n.rescanned && l.settled != l.mark()) && l.quiet == nil {
 		l.rest()
 	}
 }
@@ -130,6 +131,9 @@ func (l *projectLoop) mark() mark { return mark{l.events, l.d.Now().Format(time.
 func (l *projectLoop) pass(ctx context.Context, stages engine.Stage) {
 	if stages&engine.Recommend != 0 {
 		l.recommended = l.mark()
+	}
+	if stages&engine.Settle != 0 {
+		l.settled = l.mark()
 	}
 	l.d.inTurn(ctx, func() { l.d.engine.Pass(ctx, l.project.ID, stages) })
 }

@@ -29,7 +29,7 @@ func (d *daemon) supervise(ctx context.Context) error {
 		d.nextRun = times.nextRun
 		d.mu.Unlock()
 		if due.rescan && !first {
-			d.rescan(shared, due.woke)
+			d.rescan(shared, news{woke: due.woke})
 		}
 		if due.run {
 			d.tellAll(news{scheduled: true})
@@ -49,9 +49,9 @@ func (d *daemon) supervise(ctx context.Context) error {
 			}
 		case <-retry:
 			retry = nil
-			d.rescan(shared, false)
+			d.rescan(shared, news{stirred: true})
 		case <-d.Rescan:
-			d.rescan(shared, false)
+			d.rescan(shared, news{})
 		case <-daily:
 			daily = nil
 			d.workers.Go(func() { d.inTurn(ctx, func() { d.engine.Daily(ctx) }) })
@@ -67,7 +67,7 @@ func (d *daemon) supervise(ctx context.Context) error {
 }
 
 // rescan finds what no hint told of.
-func (d *daemon) rescan(shared []*watch.Subscription, woke bool) {
+func (d *daemon) rescan(shared []*watch.Subscription, also news) {
 	subscriptions := append([]*watch.Subscription{d.vault.subscription}, shared...)
 	for _, loop := range d.loops {
 		subscriptions = append(subscriptions, loop.subscription.Load())
@@ -79,7 +79,7 @@ func (d *daemon) rescan(shared []*watch.Subscription, woke bool) {
 	}
 	d.transcripts.addAll()
 	d.engine.VaultChanged()
-	d.tellAll(news{read: engine.Read, stirred: true, woke: woke})
+	d.tellAll(also.and(news{read: engine.Read, rescanned: true}))
 }
 
 func (d *daemon) currentSettings() config.Settings {
