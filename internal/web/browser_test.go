@@ -11,6 +11,8 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+
+	"github.com/brainsyncd/brainsyncd/internal/testenv"
 )
 
 // chromium is the one browser that all tests share, or nil.
@@ -130,12 +132,25 @@ func (p *page) click(selector, text string) {
 	p.Helper()
 	p.sees(selector, text)
 	p.until("!document.querySelector('.loading')")
-	at := evaluate[[2]float64](p, `((e) => {
-		e.scrollIntoView({block: "center"});
-		const box = e.getBoundingClientRect();
+	// The page may shift between aiming and clicking. A click that misses is swallowed, and made again.
+	aim := `((target) => {
+		sessionStorage.removeItem("clicked");
+		window.aimed?.abort();
+		window.aimed = new AbortController();
+		addEventListener("click", (click) => {
+			if (target()?.contains(click.target)) return sessionStorage.setItem("clicked", "yes");
+			click.preventDefault();
+			click.stopPropagation();
+		}, {capture: true, once: true, signal: window.aimed.signal});
+		target()?.scrollIntoView({block: "center"});
+		const box = target()?.getBoundingClientRect() ?? new DOMRect();
 		return [box.x + box.width / 2, box.y + box.height / 2];
-	})(`+find(selector, text)+`)`)
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
+	})(() => ` + find(selector, text) + `)`
+	testenv.Eventually(p, "a click on "+selector, func() bool {
+		at := evaluate[[2]float64](p, aim)
+		p.do(chromedp.MouseClickXY(at[0], at[1]))
+		return evaluate[bool](p, `sessionStorage.getItem("clicked") !== null`)
+	})
 }
 
 // slash presses "/" as a keyboard does. KeyEvent would type it even if the page takes the key.
