@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
 )
@@ -31,13 +30,7 @@ func TestActivityCountsLocalDays(t *testing.T) {
 }
 
 func TestViewsWaitForNoLockAndPagesLoseNoEvent(t *testing.T) {
-	testenv.Home(t)
-	paths, _ := config.FindPaths()
-	e, err := Open(Options{Paths: paths})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer e.Close()
+	e := openEngine(t, nil)
 	ctx, call := context.Background(), Call{Dir: testenv.Repo(t, nil)}
 	added, err := e.Add(ctx, call, AddRequest{})
 	if err != nil {

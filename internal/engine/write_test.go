@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/project"
@@ -25,19 +24,14 @@ type retryHost struct {
 func (h *retryHost) SettleAgain(string) { h.retries++ }
 
 func TestBusyFileAsksForAnotherPass(t *testing.T) {
-	testenv.Home(t)
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	paths, err := config.FindPaths()
-	check(err)
 	host := &retryHost{}
-	e, err := Open(Options{Paths: paths, Host: host})
-	check(err)
-	defer e.Close()
+	e := openEngine(t, host)
 	e.writer.Wait = 0
 	j, err := e.beginIn(t.Context(), Call{}, project.Project{ID: "p", Root: testenv.Dir(t)})
 	check(err)
@@ -57,13 +51,7 @@ func TestBusyFileAsksForAnotherPass(t *testing.T) {
 }
 
 func TestFailedWriteIsOneFault(t *testing.T) {
-	testenv.Home(t)
-	paths, _ := config.FindPaths()
-	e, err := Open(Options{Paths: paths})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer e.Close()
+	e := openEngine(t, nil)
 	call := Call{Dir: testenv.Repo(t, nil)}
 	added, err := e.Add(t.Context(), call, AddRequest{})
 	if err != nil {
