@@ -18,8 +18,8 @@ func (a *app) forgetCommand() *cobra.Command {
 		Short: "Erase a project's history, a session, a time span or a text, for good",
 		Long: `Erase a project's history, a session, a time span or a text, for good.
 
-It goes from the store, its backup and the undo journal, and is not read in
-again. The agents' own transcripts and past days' notes are left as they are.`,
+It goes from the store, its backup, the undo journal and what brainsyncd wrote,
+and is not read in again. The agents' own transcripts are left as they are.`,
 		Example: `  brainsyncd forget --text "acme merger" --all
   brainsyncd forget --session 44df7d08-6bc4-4532-bef8-167ea3797cee
   brainsyncd forget --since 2026-02-01 --until 2026-02-03
@@ -70,9 +70,9 @@ func describeForgotten(result engine.ForgetResult) string {
 func (a *app) printForgotten(result engine.ForgetResult) {
 	if result.Events == 0 {
 		a.printf("No event matches.\n")
-		return
+	} else {
+		a.printf("%s %s\n", a.tense("Forgot", "Would forget"), describeForgotten(result))
 	}
-	a.printf("%s %s\n", a.tense("Forgot", "Would forget"), describeForgotten(result))
 	a.printWrites(result.Written)
 	for _, file := range result.SetAside {
 		a.printf("%s, a damaged store that was set aside, may still hold them.\n", a.fromHome(file))

@@ -98,6 +98,9 @@ func (a *app) printWrites(written engine.Written) {
 			seen[path] = true
 		}
 	}
+	for _, file := range written.Kept {
+		a.printf("  %s: kept, as someone else wrote or changed it; check it yourself\n", a.short(file))
+	}
 }
 
 func (a *app) finishWrites(written engine.Written) error {

@@ -46,11 +46,13 @@ func (e *Engine) Add(ctx context.Context, call Call, request AddRequest) (AddRes
 	if err != nil {
 		return result, err
 	}
+	var formerName string
 	err = e.editRegistry(func(registry *project.Registry) error {
 		p, err := registry.Recognise(ctx, site)
 		if err != nil {
 			return err
 		}
+		formerName = p.Name
 		_, result.Already = registry.Registered.ByID(p.ID)
 		if result.Project, err = request.applyTo(p, registry.Registered); err != nil {
 			return err
@@ -71,10 +73,18 @@ func (e *Engine) Add(ctx context.Context, call Call, request AddRequest) (AddRes
 	if err != nil {
 		return result, err
 	}
+	defer j.refreshBriefs() // once the project's lock is given back
 	defer j.end()
 	j.catchUp()
 	j.warnings = nil // the steps below meet the same faults, and keep them for status
+	if result.Already && formerName != j.project.Name { // nothing else could know that row again
+		_, err = j.apply("add --name", j.leaveCurrentState(formerName)...)
+		j.warn(err)
+	}
 	j.runStages(ReadFiles | ReadGit | Recommend | Settle)
+	if j.project.Private {
+		j.keepLogsNaming()
+	}
 	result.Vault, result.Written = j.vault(), j.written()
 	result.History, err = countHistory(j.trace)
 	return result, cmp.Or(ctx.Err(), err)

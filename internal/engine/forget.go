@@ -1,11 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
@@ -13,6 +13,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
+	"github.com/brainsyncd/brainsyncd/internal/vault/activity"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 	"github.com/brainsyncd/brainsyncd/store"
 )
@@ -66,6 +67,13 @@ func (e *Engine) Forget(ctx context.Context, call Call, request ForgetRequest) (
 	if call.DryRun {
 		return result, nil
 	}
+	j, _ := e.newJob(ctx, call) // it can do without the settings
+	if request.ByTextAlone() {
+		j.warn(j.withdrawText(request.Selection))
+	}
+	result.include(j.written())
+	j.writes = result.Writes
+	j.refreshBriefs()
 	return result, e.eraseTraces(projects, request.Selection)
 }
 
@@ -82,17 +90,13 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 		j.catchUp()
 	}
 	var earliest time.Time
-	sources := map[string]bool{} // the notes, commits and sessions that entries in the vault may stand for
-	matches := selection.Matcher()
+	gone := &forgotten{Selection: selection, keys: map[string]bool{}, days: map[string]time.Time{}}
+	matches, zone := selection.Matcher(), e.clock().Location()
 	ids, err := idsOf(e.store.Trace(p.ID), event.Query{Since: selection.Since, Until: selection.Until}, func(e *event.Event) bool {
 		match := matches(e)
-		if match && earliest.IsZero() {
-			earliest = e.Time
-		}
-		if match && (e.Kind == event.Note || e.Kind == event.Commit) {
-			sources[strings.Clone(e.ID)] = true
-		} else if match && e.Kind == event.Prompt && selection.Text == "" {
-			sources[strings.Clone(e.Session)] = true
+		if match {
+			earliest = cmp.Or(earliest, e.Time)
+			gone.add(e, zone)
 		}
 		return match
 	})
@@ -105,9 +109,6 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 	if earliest, err = e.beginForgetting(p.ID, earliest); err != nil || earliest.IsZero() && selection.Text != "" {
 		return err
 	}
-	if err := e.dropEvents(p.ID, ids, forget.MarksOf(selection, ids, e.clock())); err != nil {
-		return err
-	}
 	reachable := j != nil
 	if !reachable {
 		j, _ = e.newJob(ctx, call) // it can do without the settings
@@ -115,19 +116,33 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 		defer e.lockProject(p.ID).Unlock()
 	}
 	j.unasked = true
-	j.warn(j.forgetSkills(selection))
+	// These come first, since after a kill only the events could tell what to take back.
+	j.warn(j.withdrawCandidates(gone))
 	if !earliest.IsZero() && !selection.ByTextAlone() {
-		j.warn(j.withdrawSummaries())
+		j.warn(j.withdrawSummaries(gone))
 	}
+	j.warn(j.takeBack("forget", p.ID, func(item writer.Item) bool { return item.Target.Place != writer.Project && gone.isNamedIn(item) }))
+	if gone.isAll() {
+		j.keepLogsNaming()
+	}
+	if err := e.dropEvents(p.ID, ids, forget.MarksOf(selection, ids, e.clock())); err != nil {
+		return err
+	}
+	j.warn(j.forgetSkills(selection))
 	if reachable {
 		j.runStages(Recommend | Settle)
 	}
-	j.warn(j.withdrawResidue(selection, sources))
-	result.Writes, result.Warnings = append(result.Writes, j.writes...), append(result.Warnings, j.warnings...)
+	j.warn(j.withdrawResidue(selection))
+	result.include(j.written())
+	rewritten := map[string]bool{}
+	for _, write := range j.writes.Changed() {
+		rewritten[write.Target.Path] = true
+	}
 	// Whatever was written since may quote them, and so does the rewrite just made.
 	// Every project's update of the current state replaces another's.
 	_, err = e.writer.Forget(func(at time.Time, change writer.FileChange) bool {
-		return !earliest.IsZero() && (change.Project == p.ID || change.Target.Path == vault.CurrentState) && !at.Before(earliest)
+		general := change.Project == "" && rewritten[change.Target.Path] || activity.IsLog(change.Target.Path)
+		return !earliest.IsZero() && (change.Project == p.ID || general || change.Target.Path == vault.CurrentState) && !at.Before(earliest)
 	})
 	if err != nil {
 		return err

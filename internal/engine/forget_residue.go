@@ -2,19 +2,24 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/forget"
+	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/skills"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
+	"github.com/brainsyncd/brainsyncd/internal/vault/activity"
 	"github.com/brainsyncd/brainsyncd/internal/vault/obsidian"
 	"github.com/brainsyncd/brainsyncd/internal/vault/registry"
 	"github.com/brainsyncd/brainsyncd/internal/vault/review"
@@ -45,40 +50,111 @@ func (j *job) forgetSkills(selection forget.Selection) error {
 	return errors.Join(err, j.saveSkillLedger(ledger))
 }
 
-// withdrawSummaries takes back today's block, the project's line and its current
-// state. A pass would leave them standing if it has nothing, or nothing newer, to say.
-func (j *job) withdrawSummaries() error {
+// forgotten is what the text that was written from some events can be known by.
+type forgotten struct {
+	forget.Selection
+	keys  map[string]bool      // of the notes, commits, sessions and days that entries may stand for
+	days  map[string]time.Time // by date
+	notes []notes.Note
+}
+
+func (f *forgotten) add(e *event.Event, zone *time.Location) {
+	switch {
+	case e.Kind == event.Note:
+		f.notes = append(f.notes, notes.Note{Kind: notes.Kind(strings.Clone(e.Type)), Text: strings.Clone(e.Summary)})
+		f.keys[strings.Clone(e.Replaces)] = true
+		fallthrough
+	case e.Kind == event.Commit:
+		f.keys[strings.Clone(e.ID)] = true
+	case e.Kind == event.Prompt && f.Text == "":
+		f.keys[strings.Clone(e.Session)] = true
+	case e.Kind != event.Prompt:
+		return
+	}
+	if at := e.Time.In(zone); !f.ByTextAlone() {
+		f.days[vault.Date(at)] = at
+		for _, key := range registry.DayKeys(vault.Date(at)) {
+			f.keys[key] = true
+		}
+	}
+}
+
+// isAll is true if a project's whole history goes.
+func (f *forgotten) isAll() bool { return f.Selection == forget.Selection{} }
+
+// isNamedIn looks for a key among an item's words and pairs of words.
+func (f *forgotten) isNamedIn(item writer.Item) bool {
+	_, property, _ := strings.Cut(item.Text, "\nnote: ")
+	previous, _, _ := strings.Cut(property, "\n")
+	named := previous != "" && f.keys[previous]
+	for word := range strings.FieldsSeq(item.Key) {
+		named, previous = named || f.keys[word] || f.keys[previous+" "+word], word
+	}
+	return named
+}
+
+// withdrawSummaries takes back the blocks of today and of the days concerned, the project's
+// line and its current state. A pass would leave them standing if it has nothing newer to say.
+func (j *job) withdrawSummaries(f *forgotten) (err error) {
 	root := j.vault()
 	if !vault.Exists(root) {
 		return nil
 	}
-	today, dailyErr := obsidian.Daily(root, j.now)
-	edits, err := j.writer.Purge(j.project.ID, func(item writer.Item) bool {
-		return item.Target.Place == writer.Vault && (item.Target.Path == today.Path || item.Target.Path == vault.Memory)
-	})
-	if err == nil {
-		_, err = j.apply("forget", append(edits, j.leaveCurrentState()...)...)
+	summaries := map[string]bool{vault.Memory: true}
+	for _, day := range append(slices.Collect(maps.Values(f.days)), j.now) {
+		note, unknown := obsidian.Daily(root, day)
+		summaries[note.Path], err = true, cmp.Or(err, unknown)
 	}
-	return errors.Join(dailyErr, err)
+	return errors.Join(err, j.takeBack("forget", j.project.ID, func(item writer.Item) bool {
+		return item.Target.Place == writer.Vault && (summaries[item.Target.Path] || f.isAll() && activity.IsLog(item.Target.Path))
+	}, j.leaveCurrentState(j.project.Name)...))
+}
+
+// withdrawCandidates drops the candidates that the forgotten events put forward, and their notes.
+func (j *job) withdrawCandidates(f *forgotten) error {
+	noted, residue := review.Stating(f.notes), f.Residue()
+	candidates, err := j.storedCandidates(func(c review.Candidate) bool {
+		if f.ByTextAlone() && slices.ContainsFunc([]string{c.Title, c.Text, c.Why, c.How, c.Path}, residue) {
+			return c.Verdict == review.Approved // the others are masked
+		}
+		inSpan := f.Session == "" && f.Text == "" && !c.Time.Before(f.Since) && (f.Until.IsZero() || !c.Time.After(f.Until))
+		return c.From(j.project) && (f.isAll() || noted(c) || inSpan && c.Origin == review.Proposed)
+	})
+	if err := errors.Join(err, j.takeBackNotes("forget", candidates)); err != nil {
+		return err
+	}
+	gone := map[string][]byte{}
+	for _, c := range candidates {
+		gone[candidateKeys+c.ID] = nil
+	}
+	if err := j.store.Table(decisionsTable).Write(gone); err != nil || f.ByTextAlone() {
+		return err
+	}
+	return j.reopen(candidates)
 }
 
 // withdrawResidue takes back what no pass rewrites: the log rows, entries and
-// memories that are still ours and hold the text, or stand for one of the sources.
-func (j *job) withdrawResidue(selection forget.Selection, sources map[string]bool) error {
+// memories that are still ours and hold the text.
+func (j *job) withdrawResidue(selection forget.Selection) error {
 	residue := selection.Residue()
-	edits, err := j.writer.Purge(j.project.ID, func(item writer.Item) bool {
-		_, property, _ := strings.Cut(item.Text, "\nnote: ")
-		note, _, _ := strings.Cut(property, "\n")
-		names := append(strings.Fields(item.Key), note)
-		return item.Target.Place != writer.Project && (residue(item.Text) || slices.ContainsFunc(names, func(id string) bool { return id != "" && sources[id] }))
-	})
-	if err != nil {
-		return err
-	}
+	var state []writer.Edit
 	if v, ok := j.vaultWithState(); ok {
-		edits = append(edits, registry.Forget(v, residue))
+		state = append(state, registry.Forget(v, residue))
 	}
-	_, err = j.apply("forget", edits...)
+	return j.takeBack("forget", j.project.ID, func(item writer.Item) bool {
+		return item.Target.Place != writer.Project && residue(item.Text)
+	}, state...)
+}
+
+// withdrawText takes a text out of what we wrote in the vault about no one
+// project, and names the notes that still hold it.
+func (j *job) withdrawText(selection forget.Selection) error {
+	residue := selection.Residue()
+	err := errors.Join(j.withdrawCandidates(&forgotten{Selection: selection}), j.takeBack("forget", "", func(item writer.Item) bool {
+		// A whole note may be the only copy of a braindump or a source.
+		return item.Target.Place == writer.Vault && (item.Key != "" || item.Target.Path == vault.LintReport) && residue(item.Text)
+	}))
+	j.keepNotes("", func(path, text string) bool { return residue(path) || residue(text) })
 	return err
 }
 
@@ -103,20 +179,13 @@ func (e *Engine) eraseTraces(projects project.Set, selection forget.Selection) e
 	return e.store.Backup(e.clock())
 }
 
-// scrubDecisions masks a text in what the user decided about the projects and
-// the vault. With a whole project go the candidates that it alone put forward.
+// scrubDecisions masks a text in what the user decided about the projects and the vault.
 func (e *Engine) scrubDecisions(projects project.Set, selection forget.Selection) error {
 	decisions, changes, pattern := e.store.Table(decisionsTable), map[string][]byte{}, selection.Pattern()
 	err := decisions.Each("", func(key string, value []byte) bool {
 		owner, _, _ := strings.Cut(key, "/")
-		var c review.Candidate
-		switch _, selected := projects.ByID(owner); {
-		case pattern != nil && (selected || strings.HasPrefix(key, vaultDecisions)) && !strings.HasSuffix(key, forgottenKey):
+		if _, selected := projects.ByID(owner); pattern != nil && (selected || strings.HasPrefix(key, vaultDecisions)) && !strings.HasSuffix(key, forgottenKey) {
 			changes[key] = forget.Scrub(value, pattern)
-		case selection == forget.Selection{} && strings.HasPrefix(key, candidateKeys) && json.Unmarshal(value, &c) == nil && len(c.Projects) == 1:
-			if _, selected := projects.ByName(c.Projects[0]); selected {
-				changes[key] = nil
-			}
 		}
 		return true
 	})

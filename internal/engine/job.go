@@ -44,6 +44,7 @@ type job struct {
 	unsaved  map[string][]byte // cache entries that must not outlast the job
 	briefed  bool              // the hook's brief is as current as this job can make it
 	warnings []string
+	kept     []string
 	writes   writer.Results
 	lock     *sync.Mutex
 }

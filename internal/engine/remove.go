@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"slices"
 
 	"github.com/brainsyncd/brainsyncd/internal/memory"
 	"github.com/brainsyncd/brainsyncd/internal/project"
@@ -12,6 +11,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/snapshot"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/internal/vault/registry"
+	"github.com/brainsyncd/brainsyncd/internal/vault/review"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
@@ -41,9 +41,13 @@ func (e *Engine) Remove(ctx context.Context, call Call, request RemoveRequest) (
 	if err != nil {
 		return result, err
 	}
+	j, _ := e.newJob(ctx, call) // it can do without the settings
+	j.project, j.registered = p, true
+	defer j.refreshBriefs() // once the project's lock is given back
 	defer e.lockProject(p.ID).Unlock()
 	if request.Purge {
-		result.Written, err = e.purge(ctx, call, p)
+		err = j.purge()
+		result.Written = j.written()
 	}
 	if err != nil || call.DryRun {
 		return result, err
@@ -54,20 +58,16 @@ func (e *Engine) Remove(ctx context.Context, call Call, request RemoveRequest) (
 	}))
 }
 
-func (e *Engine) purge(ctx context.Context, call Call, p project.Project) (Written, error) {
-	j, _ := e.newJob(ctx, call) // it can do without the settings
-	j.project, j.registered = p, true
-	edits, err := e.writer.Purge(p.ID, nil)
-	if err == nil {
-		_, err = j.apply("remove --purge", slices.Concat(edits, j.leaveSharedPages(), j.leaveCurrentState())...)
-	}
-	if err != nil || call.DryRun {
-		return j.written(), err
+func (j *job) purge() error {
+	err := j.leave("remove --purge", nil, append(j.leaveSharedPages(), j.leaveCurrentState(j.project.Name)...)...)
+	j.keepLogsNaming()
+	if err != nil || j.call.DryRun {
+		return err
 	}
 	// After a later add, the skills that went here must not read as deleted by the user.
-	decisions := e.store.Table(decisionsTable)
-	ledger, err := decisions.Get(p.ID + skillsKey)
-	return j.written(), errors.Join(err, decisions.Write(map[string][]byte{p.ID + skillsKey: refusalsIn(ledger)}))
+	decisions, key := j.store.Table(decisionsTable), j.project.ID+skillsKey
+	ledger, err := decisions.Get(key)
+	return errors.Join(err, decisions.Write(map[string][]byte{key: refusalsIn(ledger)}))
 }
 
 // leaveSharedPages takes our lines out of a STATUS.md and a brain.md that hold others' too.
@@ -88,17 +88,29 @@ func (j *job) leaveVault() error {
 	if !j.project.Private {
 		return nil
 	}
-	edits, err := j.writer.Purge(j.project.ID, func(item writer.Item) bool { return item.Target.Place == writer.Vault })
-	if err != nil || len(edits) == 0 {
-		return err
+	const label = "add --private"
+	before := len(j.writes)
+	err := j.leave(label, func(item writer.Item) bool { return item.Target.Place == writer.Vault })
+	// Only once, or we would fight a machine on which the project is not private.
+	if err == nil && len(j.writes[before:].Changed()) > 0 {
+		_, err = j.apply(label, j.leaveCurrentState(j.project.Name)...)
 	}
-	_, err = j.apply("add --private", append(edits, j.leaveCurrentState()...)...)
 	return err
 }
 
-func (j *job) leaveCurrentState() []writer.Edit {
+// leave takes back the project's text that only accepts, and the notes approved from it.
+func (j *job) leave(label string, only func(writer.Item) bool, also ...writer.Edit) error {
+	approved, err := j.storedCandidates(func(c review.Candidate) bool { return c.Verdict == review.Approved && c.From(j.project) })
+	if err != nil {
+		return err
+	}
+	taken := errors.Join(j.takeBack(label, j.project.ID, only, also...), j.takeBackNotes(label, approved))
+	return errors.Join(taken, j.reopen(approved))
+}
+
+func (j *job) leaveCurrentState(name string) []writer.Edit {
 	if v, ok := j.vaultWithState(); ok {
-		return []writer.Edit{registry.Withdraw(v, j.project.Name)}
+		return []writer.Edit{registry.Withdraw(v, name)}
 	}
 	return nil
 }

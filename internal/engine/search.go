@@ -15,6 +15,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/search"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
+	"github.com/brainsyncd/brainsyncd/internal/vault/activity"
 	"github.com/brainsyncd/brainsyncd/store"
 )
 
@@ -135,8 +136,7 @@ func (e *Engine) dropVaultIndex() error {
 
 // isBookkeeping names the vault's logs and reports, which only repeat its other notes.
 func isBookkeeping(note string) bool {
-	return note == vault.ActivityLog || strings.HasPrefix(note, vault.Sessions+"/activity-log-") ||
-		path.Dir(note) == path.Dir(vault.ActivityLog) && strings.HasSuffix(note, "-latest.md")
+	return activity.IsLog(note) || path.Dir(note) == path.Dir(vault.ActivityLog) && strings.HasSuffix(note, "-latest.md")
 }
 
 // stillStands hides notes that were corrected or withdrawn.

@@ -125,7 +125,7 @@ func (j *job) heartbeat(v vault.Vault) (result HeartbeatResult, err error) {
 
 // moveOldActivity trims the log only once the archive holds what it loses.
 func (j *job) moveOldActivity(v vault.Vault) (int, error) {
-	move, err := activity.PlanMove(v, j.now)
+	move, err := activity.PlanMove(v, j.now, j.writer.Owned)
 	if err != nil || move.Count == 0 {
 		return 0, err
 	}
@@ -134,7 +134,7 @@ func (j *job) moveOldActivity(v vault.Vault) (int, error) {
 		return 0, err
 	}
 	entry := activity.Entry{Operation: activity.Update, Description: fmt.Sprintf(v.Say("old entries moved to _sessions: %d", "entradas antigas movidas para _sessions: %d"), move.Count)}
-	_, err = j.applyLogged(v, "trim the activity log", []writer.Edit{move.Trim}, entry)
+	_, err = j.applyLogged(v, "trim the activity log", move.Trim, entry)
 	return move.Count, err
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/vault/library"
 	"github.com/brainsyncd/brainsyncd/internal/vault/review"
 	"github.com/brainsyncd/brainsyncd/internal/version"
+	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
 // CaptureResult says where a braindump or a source went.
@@ -142,10 +143,11 @@ func approvedVersions(root string) (versions []byte) {
 	return versions
 }
 
-// refreshBriefs has new notes in Tier 2 reach each project's next session. The
+// refreshBriefs has changes to Tier 2 reach each project's next session. The
 // caller holds no project's lock.
 func (j *job) refreshBriefs() {
-	if !j.call.DryRun && len(j.writes.Changed()) > 0 {
+	approved := func(r writer.Result) bool { return vault.In(r.Target.Path, vault.Decisions, vault.Learnings) }
+	if !j.call.DryRun && slices.ContainsFunc(j.writes.Changed(), approved) {
 		j.warn(j.inEachProject(Call{}, func(in *job) { _ = in.prepareBrief() })) // the project's next pass tries again, and reports
 	}
 }

@@ -188,6 +188,6 @@ func (j *job) planEpics(v vault.Vault, epics []hseos.Epic, force bool) (hseos.Pl
 		return hseos.Plan{}, err
 	}
 	return hseos.Sync(hseos.Input{
-		Vault: v, Project: j.project.Name, Epics: epics, Approved: approved, Now: j.now, States: j.writer.State, Force: force,
+		Vault: v, Project: j.project.Name, ProjectID: j.project.ID, Epics: epics, Approved: approved, Now: j.now, States: j.writer.State, Force: force,
 	})
 }

@@ -33,14 +33,8 @@ func (j *job) candidates(v vault.Vault) ([]review.Candidate, error) {
 	if err != nil {
 		return nil, err
 	}
-	isPrivate := func(name string) bool { p, _ := projects.ByName(name); return p.Private }
-	var stored []review.Candidate
-	err = j.store.Table(decisionsTable).Each(candidateKeys, func(_ string, value []byte) bool {
-		var c review.Candidate
-		if json.Unmarshal(value, &c) == nil && (c.Verdict != review.Pending || !slices.ContainsFunc(c.Projects, isPrivate)) {
-			stored = append(stored, c)
-		}
-		return true
+	stored, err := j.storedCandidates(func(c review.Candidate) bool {
+		return c.Verdict != review.Pending || !slices.ContainsFunc(projects, func(p project.Project) bool { return p.Private && c.From(p) })
 	})
 	found := review.Find(offers, stored, func() library.Library { return j.approved(v) })
 	var stopped []error
@@ -49,6 +43,17 @@ func (j *job) candidates(v vault.Vault) ([]review.Candidate, error) {
 	}
 	j.escalate(project.Project{}, reviewStep, stopped...)
 	return found, err
+}
+
+func (j *job) storedCandidates(keep func(review.Candidate) bool) (stored []review.Candidate, err error) {
+	err = j.store.Table(decisionsTable).Each(candidateKeys, func(_ string, value []byte) bool {
+		var c review.Candidate
+		if json.Unmarshal(value, &c) == nil && keep(c) {
+			stored = append(stored, c)
+		}
+		return true
+	})
+	return stored, err
 }
 
 func (j *job) approved(v vault.Vault) library.Library {
@@ -87,6 +92,15 @@ func pending(candidates []review.Candidate) []review.Candidate {
 func (j *job) saveCandidate(c review.Candidate) error {
 	if c.Conflicts = nil; j.call.DryRun {
 		return nil
+	}
+	projects, err := j.Projects()
+	if err != nil {
+		return err
+	}
+	for _, p := range projects {
+		if slices.Contains(c.Projects, p.Name) && !slices.Contains(c.ProjectIDs, p.ID) {
+			c.ProjectIDs = append(c.ProjectIDs, p.ID)
+		}
 	}
 	return j.store.Table(decisionsTable).Save(candidateKeys+c.ID, c)
 }

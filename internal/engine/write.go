@@ -13,12 +13,22 @@ import (
 type Written struct {
 	Writes   writer.Results `json:"writes,omitempty"`
 	Warnings []string       `json:"warnings,omitempty"`
+	// Kept are the files that may still hold what was to be taken back.
+	Kept []string `json:"kept,omitempty"`
 }
 
 // Outcome lets a face treat all results that embed Written alike.
 func (w Written) Outcome() Written { return w }
 
-func (j *job) written() Written { return Written{j.writes, j.warnings} }
+func (w *Written) include(more Written) {
+	w.Writes, w.Warnings = append(w.Writes, more.Writes...), append(w.Warnings, more.Warnings...)
+	w.Kept = slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.Kept, more.Kept))))
+}
+
+func (j *job) written() (w Written) {
+	w.include(Written{j.writes, j.warnings, j.kept})
+	return w
+}
 
 func (e *Engine) newWriter() *writer.Writer {
 	w := writer.New(e.store.Table(writerTable), e.paths)

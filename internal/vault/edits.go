@@ -49,6 +49,11 @@ func (v Vault) Append(path, seed, paragraph string) writer.Edit {
 	})
 }
 
+// Entry is Append for a paragraph that is written once, and can be taken back by its key.
+func (v Vault) Entry(path, seed, key, paragraph string) writer.Edit {
+	return writer.Edit{Target: writer.InVault(v.Root, path), Change: writer.Part{Key: key, Text: paragraph, Once: true, Create: true, Seed: seed}}
+}
+
 // Touch moves a note's "updated" property forward to date, if it has one.
 func (v Vault) Touch(path, date string) writer.Edit {
 	return v.Merge(path, "", func(text string, _ func(string) string) string {

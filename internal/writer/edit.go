@@ -29,6 +29,9 @@ type Edit struct {
 	Change Change
 }
 
+// For is [Target.For] for the edit's target.
+func (e Edit) For(projectID string) Edit { return Edit{e.Target.For(projectID), e.Change} }
+
 // Change is a [File], a [Remove], a [Part] or a [Rewrite].
 type Change interface {
 	plan(d *draft, owner Target) (Result, error)

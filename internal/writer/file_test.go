@@ -198,8 +198,10 @@ func TestPurgeTakesBackWhatIsStillOurs(t *testing.T) {
 	must(t, err)
 	equal(t, len(owned), 2)
 
-	edits, err := f.Purge("p1", nil)
+	edits, changed, err := f.Purge("p1", nil)
 	must(t, err)
+	equal(t, len(changed), 1)
+	equal(t, changed[0].Path, "kept.md")
 	f.expect("removed removed removed removed removed removed", user, edits...)
 	f.holds(f.vault, "kept.md", "mine\n")
 	must(t, os.Remove(filepath.Join(f.vault, "kept.md")))

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // State says what has become of the file or part that an edit aims at. It
@@ -71,11 +74,20 @@ func (r *run) intact(records []record) []Item {
 		}
 		if rec.Key == "" && rec.matches(now.print()) {
 			items = append(items, Item{Target: rec.Target, Text: text})
-		} else if span, found := findByHash(text, rec.Hash, rec.Size); found {
+		} else if span, found := findByHash(text, rec.Hash, rec.Size); found && !(rec.Once && isAnnotated(text, span)) {
 			items = append(items, Item{rec.Target, rec.Key, span, text[span.Start:span.End]})
 		}
 	}
 	return items
+}
+
+// isAnnotated is true of a lone heading that someone has written under.
+func isAnnotated(text string, span Span) bool {
+	own, rest, _ := strings.Cut(text[span.Start:span.End], "\n")
+	next, _, _ := strings.Cut(strings.TrimLeft(text[span.End:], " \t\n"), "\n")
+	level, _ := markdown.Heading(own)
+	nextLevel, _ := markdown.Heading(next)
+	return level > 0 && rest == "" && next != "" && (nextLevel == 0 || nextLevel > level)
 }
 
 func (r *run) isIntact(rec record) bool { return len(r.intact([]record{rec})) > 0 }

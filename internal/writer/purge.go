@@ -14,29 +14,18 @@ import (
 
 // Purge plans the removal of the files and parts about a project that are
 // still ours, wherever they are: all of them, or those that only accepts.
-func (w *Writer) Purge(projectID string, only func(Item) bool) ([]Edit, error) {
+// It also returns the files where such text is no longer as we wrote it.
+func (w *Writer) Purge(projectID string, only func(Item) bool) (edits []Edit, changed []Target, err error) {
 	r := w.newRun(context.Background(), Options{})
-	var records []record
-	for _, prefix := range []string{filePrefix, partPrefix} {
-		r.ledger.fail(w.table.Each(prefix, func(_ string, value []byte) bool {
-			// A seeded file goes with its last part, which may be another project's.
-			if rec := decode[record](r.ledger, value); rec.Target.Project == projectID && rec.Origin != seeded {
-				records = append(records, rec)
-			}
-			return true
-		}))
-	}
-	for i := range records {
-		records[i].Target = w.relocated(records[i].Target)
-	}
+	records := r.recordsAbout(projectID)
 	items := r.intact(records)
 	// From the bottom up, so that a heading goes with the last line under it.
 	slices.SortStableFunc(items, func(a, b Item) int {
 		return cmp.Or(cmp.Compare(a.Target.Abs(), b.Target.Abs()), cmp.Compare(b.Span.Start, a.Span.Start))
 	})
-	var edits []Edit
+	intact := map[[2]string]bool{}
 	for _, item := range items {
-		switch {
+		switch intact[[2]string{item.Target.Abs(), item.Key}] = true; {
 		case only != nil && !only(item):
 		case item.Key == "":
 			edits = append(edits, Edit{item.Target, Remove{}})
@@ -49,11 +38,33 @@ func (w *Writer) Purge(projectID string, only func(Item) bool) ([]Edit, error) {
 		headings[strings.TrimSpace(rec.Before)] = true
 	}
 	for _, rec := range records {
-		if rec.Key == "" && rec.Seed != "" && (only == nil || only(Item{Target: rec.Target})) {
+		if only != nil && !only(Item{Target: rec.Target, Key: rec.Key}) {
+			continue
+		}
+		if rec.Key == "" && rec.Seed != "" {
 			edits = append(edits, Edit{rec.Target, removeIfOnly(rec.Seed, headings)})
 		}
+		if rec.Hash != "" && !intact[[2]string{rec.Target.Abs(), rec.Key}] && !isMissing(rec.Target) {
+			changed = append(changed, rec.Target)
+		}
 	}
-	return edits, *r.ledger.fault
+	return edits, changed, *r.ledger.fault
+}
+
+// recordsAbout leaves out seeded files: one goes with its last part, which may be another project's.
+func (r *run) recordsAbout(projectID string) (records []record) {
+	for _, prefix := range []string{filePrefix, partPrefix} {
+		r.ledger.fail(r.table.Each(prefix, func(_ string, value []byte) bool {
+			if rec := decode[record](r.ledger, value); rec.Target.Project == projectID && rec.Origin != seeded {
+				records = append(records, rec)
+			}
+			return true
+		}))
+	}
+	for i := range records {
+		records[i].Target = r.relocated(records[i].Target)
+	}
+	return records
 }
 
 // removeIfOnly deletes a note that, without its parts, is again as it was started.

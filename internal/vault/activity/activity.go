@@ -36,6 +36,9 @@ type Entry struct {
 	// File, if set, is the note that the entry is about: unless that changes,
 	// there is nothing to log.
 	File string
+	// Project is the id of the project that it names, and Source the key of the
+	// work or note that it quotes. By these and File it can be taken back.
+	Project, Source string
 }
 
 // Record returns the edits that go with the changes which a preview found: the
@@ -53,13 +56,30 @@ func Record(v vault.Vault, now time.Time, changed []writer.Result, entries []Ent
 	for _, entry := range entries {
 		if files[entry.File] || entry.File == "" && len(files) > 0 {
 			line := "## [" + now.Format(markdown.Minute) + "] " + string(entry.Operation) + " | " + markdown.Cell(markdown.Clip(entry.Description, 200))
-			edits = append(edits, v.Append(vault.ActivityLog, seed, line+"\n"))
+			edits = append(edits, entry.plan(v, now, seed, line+"\n"))
 		}
 	}
 	for i := range edits {
 		edits[i].Target.MakeRoot = changed[0].Target.MakeRoot // in the dry run of a vault that is yet to be made
 	}
 	return edits
+}
+
+// plan has the writer keep a record only of an entry that may have to be taken back.
+func (e Entry) plan(v vault.Vault, now time.Time, seed, line string) writer.Edit {
+	if e.Project == "" && e.File == "" {
+		return v.Append(vault.ActivityLog, seed, line)
+	}
+	key := strings.Join([]string{now.Format(markdown.Minute), string(e.Operation), e.Project, e.File, e.Source}, " ")
+	return v.Entry(vault.ActivityLog, seed, key, line).For(e.Project)
+}
+
+// archivePrefix, before a month, names the note for that month's old entries.
+const archivePrefix = vault.Sessions + "/activity-log-"
+
+// IsLog reports whether a note is the log, or a month that was moved out of it.
+func IsLog(path string) bool {
+	return path == vault.ActivityLog || strings.HasPrefix(path, archivePrefix)
 }
 
 // logged is an entry's heading and all that stands under it.
@@ -100,12 +120,12 @@ func Last(v vault.Vault) (string, error) {
 type Move struct {
 	Count   int
 	Archive []writer.Edit // one note a month in _sessions/
-	Trim    writer.Edit   // to be applied only once all of Archive has been
+	Trim    []writer.Edit // to be applied only once all of Archive has been
 }
 
 // PlanMove finds the entries that are due. A move that was cut short is
-// finished by the next one, with no entry doubled.
-func PlanMove(v vault.Vault, now time.Time) (Move, error) {
+// finished by the next one, with no entry doubled. The entries that are ours stay so.
+func PlanMove(v vault.Vault, now time.Time, owned func(writer.Target) ([]writer.Item, error)) (Move, error) {
 	text, err := v.Read(vault.ActivityLog)
 	cutoff := vault.Date(now.AddDate(0, 0, -retainDays))
 	_, entries := split(text)
@@ -118,11 +138,29 @@ func PlanMove(v vault.Vault, now time.Time) (Move, error) {
 			move.Count++
 		}
 	}
+	if err != nil || move.Count == 0 {
+		return move, err
+	}
+	items, err := owned(writer.InVault(v.Root, vault.ActivityLog))
+	ours := map[string]writer.Item{}
+	for _, item := range items {
+		ours[strings.TrimSpace(item.Text)] = item
+	}
 	for _, month := range slices.Sorted(maps.Keys(months)) {
 		seed := strings.Replace(vault.FrontMatter(vault.Date(now), []string{"session", "activity-log"}), "status: active", "status: archived", 1)
-		move.Archive = append(move.Archive, v.Merge(vault.Sessions+"/activity-log-"+month+".md", seed+"# Activity Log — "+month+"\n", archive(months[month])))
+		seed += "# Activity Log — " + month + "\n"
+		path, old := archivePrefix+month+".md", months[month]
+		for i, entry := range old {
+			if item, isOurs := ours[entry.key()]; isOurs {
+				move.Archive = append(move.Archive, v.Entry(path, seed, item.Key, item.Text).For(item.Target.Project))
+				move.Trim = append(move.Trim, writer.Edit{Target: item.Target, Change: writer.Part{Key: item.Key}})
+			} else if i+1 < len(old) && ours[old[i+1].key()].Key != "" {
+				move.Archive = append(move.Archive, v.Merge(path, seed, archive(old[:i+1])))
+			}
+		}
+		move.Archive = append(move.Archive, v.Merge(path, seed, archive(old)))
 	}
-	move.Trim = v.Merge(vault.ActivityLog, "", func(text string, _ func(string) string) string {
+	move.Trim = append(move.Trim, v.Merge(vault.ActivityLog, "", func(text string, _ func(string) string) string {
 		preamble, entries := split(text)
 		kept := []string{preamble}
 		for _, entry := range entries {
@@ -131,7 +169,7 @@ func PlanMove(v vault.Vault, now time.Time) (Move, error) {
 			}
 		}
 		return strings.Join(kept, "")
-	})
+	}))
 	return move, err
 }
 

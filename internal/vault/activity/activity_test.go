@@ -20,12 +20,12 @@ func TestAMoveThatWasCutShortLosesAndDoublesNothing(t *testing.T) {
 	testenv.Write(t, v.Root, map[string]string{vault.ActivityLog: head + old + kept})
 	w, _ := writertest.New(config.Paths{})
 	for _, finishes := range []bool{false, true} {
-		move, err := activity.PlanMove(v, time.Date(2026, 8, 1, 0, 0, 0, 0, time.UTC))
+		move, err := activity.PlanMove(v, time.Date(2026, 8, 1, 0, 0, 0, 0, time.UTC), w.Owned)
 		if err != nil || move.Count != 3 {
 			t.Fatal(move.Count, err)
 		}
 		if finishes {
-			move.Archive = append(move.Archive, move.Trim)
+			move.Archive = append(move.Archive, move.Trim...)
 		}
 		if _, err := w.Apply(t.Context(), move.Archive, writer.Options{By: writer.User}); err != nil {
 			t.Fatal(err)

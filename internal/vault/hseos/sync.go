@@ -18,12 +18,13 @@ import (
 
 // Input is what a sync of epics is planned from.
 type Input struct {
-	Vault    vault.Vault
-	Project  string
-	Epics    []Epic // oldest first
-	Approved library.Library
-	Now      time.Time
-	States   writer.States
+	Vault     vault.Vault
+	Project   string
+	ProjectID string
+	Epics     []Epic // oldest first
+	Approved  library.Library
+	Now       time.Time
+	States    writer.States
 	// Force is the user's word that a conflict or a newer block is no obstacle.
 	Force bool
 }
@@ -110,7 +111,7 @@ func (p *planner) planNote(epic Epic, a artifact, note library.Note) (Item, erro
 	conflicts := p.Approved.DecisionsOn(library.Unnumbered(note.Title))
 	conflicts = slices.DeleteFunc(conflicts, func(ref library.Ref) bool { return !a.decision || p.Force || p.fromEpic(ref, epic) })
 	text := a.convert(note, p.Project+"/"+epic.ID, key, date, p.today)
-	create := p.Vault.Create(target, text)
+	create := p.Vault.Create(target, text).For(p.ProjectID)
 	state, err := p.States(create)
 	switch {
 	case state == writer.Deleted:
@@ -127,8 +128,8 @@ func (p *planner) planNote(epic Epic, a artifact, note library.Note) (Item, erro
 		}
 		item.Path, p.added = target, append(p.added, library.Parse(target, text))
 		title := redact.String(note.Title)
-		p.Edits = append(p.Edits, create, review.Index(p.Vault, target, title, p.Now))
-		p.Log = append(p.Log, activity.Entry{Operation: operation, Description: p.Project + "/" + epic.ID + " — " + title, File: target})
+		p.Edits = append(p.Edits, create, review.Index(p.Vault, target, title, p.Now).For(p.ProjectID))
+		p.Log = append(p.Log, activity.Entry{Operation: operation, Description: p.Project + "/" + epic.ID + " — " + title, File: target, Project: p.ProjectID})
 	}
 	return item, err
 }
@@ -195,8 +196,9 @@ func (p *planner) planBlock(epic Epic, links []string) error {
 			vault.CurrentState, newest, epic.ID, epic.Date)
 	default:
 		p.Block = epic.ID
-		p.Edits = append(p.Edits, p.Vault.Append(vault.CurrentState, vault.StateSeed(p.today), epic.block(p.today, links)+vault.Labelled(projectLabel, p.Project)))
-		p.Log = append(p.Log, activity.Entry{Operation: activity.Update, Description: p.Project + " — HSEOS " + epic.ID, File: vault.CurrentState})
+		block, key := epic.block(p.today, links)+vault.Labelled(projectLabel, p.Project), p.ProjectID+" "+epic.ID+" "+p.today
+		p.Edits = append(p.Edits, p.Vault.Entry(vault.CurrentState, vault.StateSeed(p.today), key, block).For(p.ProjectID))
+		p.Log = append(p.Log, activity.Entry{Operation: activity.Update, Description: p.Project + " — HSEOS " + epic.ID, File: vault.CurrentState, Project: p.ProjectID})
 	}
 	return err
 }

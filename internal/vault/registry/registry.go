@@ -183,17 +183,19 @@ func (p *planner) keep(path, key, body string, insert func(string) writer.Spot) 
 }
 
 func (p *planner) planLog() {
-	log := func(operation activity.Operation, text, file string) {
-		p.Log = append(p.Log, activity.Entry{Operation: operation, Description: p.Project.Name + " — " + text, File: file})
+	log := func(operation activity.Operation, text, file, source string) {
+		p.Log = append(p.Log, activity.Entry{
+			Operation: operation, Description: p.Project.Name + " — " + text, File: file, Project: p.Project.ID, Source: source,
+		})
 	}
 	if p.Registered {
-		log(activity.Update, p.Say("registered", "registrado no vault"), p.hub())
+		log(activity.Update, p.Say("registered", "registrado no vault"), p.hub(), "")
 	}
 	if n := len(p.Work); n > 0 {
-		log(activity.SessionEnd, p.Work[n-1].Type+": "+p.Work[n-1].Description, "")
-	} else if noted := slices.Concat(p.Decisions, p.Gotchas); len(noted) > 0 {
-		log(activity.SessionEnd, "session: "+noted[0], "")
+		log(activity.SessionEnd, p.Work[n-1].Type+": "+p.Work[n-1].Description, "", p.Work[n-1].key)
+	} else if p.noted.text != "" {
+		log(activity.SessionEnd, "session: "+p.noted.text, "", p.noted.id)
 	} else if !p.Registered {
-		log(activity.Update, p.Say("registry updated", "registro atualizado"), "")
+		log(activity.Update, p.Say("registry updated", "registro atualizado"), "", "")
 	}
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/writer"
 )
 
+// DayKeys are how the keys start of the rows that rest on a day's events, and on no one of them.
+func DayKeys(day string) []string { return []string{activeKey + day, notesKey + day} }
+
 // Withdraw takes a project out of the update in current-state.md. The rows of
 // other projects stay.
 func Withdraw(v vault.Vault, project string) writer.Edit {

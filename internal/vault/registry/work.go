@@ -13,7 +13,10 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 )
 
-const maxDescription = 160
+const (
+	maxDescription      = 160
+	activeKey, notesKey = "active ", "notes "
+)
 
 // Work is one row of the work log.
 type Work struct {
@@ -53,7 +56,7 @@ func (p *planner) units() []Work {
 		}
 	}
 	if w := d.Active; w != nil && w.Basis != digest.Asked {
-		unit("active "+p.date(w.Touched)+" "+w.Text, w.Touched, w.Text, w.Branch, digest.Change{}, false)
+		unit(activeKey+p.date(w.Touched)+" "+w.Text, w.Touched, w.Text, w.Branch, digest.Change{}, false)
 	}
 	slices.SortStableFunc(all, func(a, b Work) int { return a.time.Compare(b.time) })
 	return all

@@ -79,7 +79,7 @@ func (p *planner) due(last string) []Work {
 	}
 	// A day on which something was only decided or learned has its row too.
 	if day := p.date(p.noted.time); p.noted.text != "" && day >= since && day > last {
-		due = append(due, Work{Date: day, Type: "session", Description: markdown.Clip(p.noted.text, maxDescription), Done: true, key: "notes " + day})
+		due = append(due, Work{Date: day, Type: "session", Description: markdown.Clip(p.noted.text, maxDescription), Done: true, key: notesKey + day})
 	}
 	return due
 }
