@@ -120,7 +120,7 @@ func (j *job) analysisInput(overrides settings.Overrides) (in detect.Input, err 
 	if in.Files, err = j.files(); err != nil {
 		return in, err
 	}
-	in.Tasks = j.readTasks(in.Root, in.Files, in.Settings).Open()
+	in.Tasks = j.readTasks(in.Root, in.Files, in.Settings).Documents
 	// Guides may be links to elsewhere, as agents follow them. None of their text is passed on.
 	in.Guides = synapse.ReadGuides(os.DirFS(in.Root), in.Files, in.Settings.Paths.SkillsDir)
 	in.Guides = append(in.Guides, synapse.ReadPermissions(os.DirFS(in.Home))...)

@@ -40,6 +40,9 @@ func rank(found []finding.Finding, in detect.Input) []finding.Finding {
 	}
 	// What was seen to happen ranks above what is only planned.
 	mined := slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Evidence.Sessions > 0 && f.CoveredBy == "" })
+	found = slices.DeleteFunc(found, func(f finding.Finding) bool {
+		return mined && f.Kind == finding.Tasks && f.Priority == finding.Low // two tasks that share a word
+	})
 	tier := func(f finding.Finding) int {
 		switch {
 		case f.Lapsed:

@@ -23,12 +23,20 @@ func times(n int, eventType string) []event.Event {
 	return slices.Repeat([]event.Event{recorded(eventType, "fetched the tide tables")}, n)
 }
 
-func openTasks(n int, domain string) func(*detect.Input) {
+func taskFile(file string, open, ticked int, domain string) func(*detect.Input) {
 	return func(in *detect.Input) {
-		for line := range n {
-			in.Tasks = append(in.Tasks, tasks.Task{File: "TODO.md", Line: line + 1, Text: "Do it", Domains: []string{domain}})
+		d := tasks.Document{File: file, Ticked: ticked}
+		for line := range open {
+			d.Open = append(d.Open, tasks.Task{File: file, Line: line + 1, Text: "Do it", Domains: []string{domain}})
 		}
+		in.Tasks = append(in.Tasks, d)
 	}
+}
+
+func openTasks(n int, domain string) func(*detect.Input) { return taskFile("TODO.md", n, 0, domain) }
+
+func committed(paths ...string) event.Event {
+	return event.Event{Kind: event.Commit, Source: event.Git, Paths: paths}
 }
 
 func ranking(a Analysis) string {
@@ -102,14 +110,52 @@ func TestADomainSaysWhereItsTasksAre(t *testing.T) {
 	}
 }
 
-func TestADatedPlanIsNoBacklog(t *testing.T) {
-	a := new(story).analyze(t, openTasks(9, "api"), func(in *detect.Input) {
-		for i := range in.Tasks {
-			in.Tasks[i].File = "docs/plans/2026-03-10-task-queue.md"
+func TestOnlyFilesThatAreKeptUpHoldOpenWork(t *testing.T) {
+	const urgent, none = "[api-master=critical]", "[]"
+	for _, c := range []struct {
+		file           string
+		ticked, others int   // others are plans beside it
+		changed        []int // days ago, in a project with a commit each day
+		want           string
+	}{
+		{"TODO.md", 0, 9, []int{20}, urgent},
+		{"web/docs/roadmap.md", 0, 9, []int{20}, urgent},
+		{"TODO.md", 0, 0, []int{40}, "[api-master=medium]"},
+		{"PRD.md", 0, 9, []int{14}, urgent},
+		{"PRD.md", 3, 0, []int{40, 15}, none},
+		{"docs/prd-search.md", 0, 0, nil, urgent},
+		{"docs/prd-search.md", 0, 9, []int{3, 1}, none},
+		{"specs/search/tasks.md", 3, 9, []int{1}, none},
+		{"specs/search/tasks.md", 3, 9, []int{3, 1}, urgent},
+		{"docs/plans/2026-03-10-task-queue.md", 0, 0, nil, none},
+	} {
+		s := new(story).daily(50, committed("a.py"))
+		for _, day := range c.changed {
+			s.session(day, committed(c.file))
 		}
-	})
-	if len(a.Findings) > 0 {
+		files := []func(*detect.Input){taskFile(c.file, 9, c.ticked, "api")}
+		for i := range c.others {
+			files = append(files, taskFile(fmt.Sprintf("docs/prd-%d.md", i), 0, 1, ""))
+		}
+		if got := ranking(s.analyze(t, files...)); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestAPlanStaysOpenWhileTheProjectRests(t *testing.T) {
+	if got := ranking(new(story).session(400, committed("PRD.md")).analyze(t, taskFile("PRD.md", 5, 0, "api"))); got != "[api-master=high]" {
+		t.Error(got)
+	}
+}
+
+func TestADomainNeedsMoreThanAWord(t *testing.T) {
+	passing := tasks.Parse("TODO.md", strings.Repeat("- [ ] Centre the toolbar, "+strings.Repeat("and then some more ", 6)+"with tests\n", 5))
+	if a := new(story).analyze(t, func(in *detect.Input) { in.Tasks = []tasks.Document{passing} }); len(a.Findings) > 0 {
 		t.Error(ranking(a))
+	}
+	if got := ranking(new(story).daily(3, ran("make lint")).analyze(t, openTasks(2, "api"), openTasks(9, "security"))); got != "[lint-changes=medium security-shield=critical]" {
+		t.Error(got)
 	}
 }
 

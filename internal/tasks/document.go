@@ -117,6 +117,15 @@ func genreOf(file string) genre {
 	}
 }
 
+// IsStanding reports whether the file is a to-do list or roadmap that outlasts
+// its tasks, as opposed to the plan for one feature, phase or day.
+func (d Document) IsStanding() bool {
+	name, depth := strings.ToLower(lex.FileStem(d.File)), strings.Count(d.File, "/")
+	plain := len(phraseOf(name).words()) <= 2 && !strings.ContainsAny(name, "0123456789")
+	g := genreOf(d.File)
+	return (g == todoList || g == roadmap) && (depth == 0 || plain && (depth == 1 || !strings.Contains(name, "task")))
+}
+
 // isManual reports whether the document explains something to its reader and
 // merely has a matching name. One sign is not enough, and a ticked box shows
 // that somebody works from the file.

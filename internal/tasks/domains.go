@@ -1,8 +1,11 @@
 package tasks
 
 import (
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // Domain is a field of work that tasks are grouped by.
@@ -57,4 +60,11 @@ func Domains(text string) []string {
 		}
 	}
 	return names
+}
+
+// IsAbout reports whether the domain is the task's subject. A keyword deep in a
+// long description is said in passing.
+func (t Task) IsAbout(domain string) bool {
+	const lead = 100 // characters
+	return slices.Contains(t.Domains, domain) && (len(t.Text) <= lead || slices.Contains(Domains(markdown.Clip(t.Text, lead)), domain))
 }

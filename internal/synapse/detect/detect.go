@@ -30,7 +30,7 @@ type Input struct {
 	Root     string // the project's, to make the paths in commands relative
 	Home     string // the user's, to keep it out of findings
 	Files    []string
-	Tasks    []tasks.Task // the open ones
+	Tasks    []tasks.Document
 	Guides   []Guide
 
 	// Earlier, if set, holds the counts of an analysis under the same settings,

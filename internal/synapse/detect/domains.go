@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
@@ -24,18 +23,22 @@ func domainKey(domain string) string { return "domain:" + domain }
 // taskDomains finds the fields of work in which open tasks pile up, with the
 // files that those tasks name and the commands of that field.
 func taskDomains(h *History) []finding.Finding {
-	if len(h.Tasks) < minTasks {
+	if len(h.backlogs) == 0 {
 		return nil
 	}
 	commands := usages(h.commands, func(s *shell.Step) bool { return s.Risk != shell.Harmful && (s.Role.IsCheck() || distinctive(s)) })
 	var found []finding.Finding
 	for _, domain := range tasks.AllDomains() {
 		f := finding.Finding{Key: domainKey(domain.Name), Kind: finding.Tasks, Form: finding.Skill, Name: domain.Skill, Domain: domain.Name}
-		inFile := map[string]int{}
-		for _, task := range h.Tasks {
-			if slices.Contains(task.Domains, domain.Name) && !isDatedPlan(task.File) {
-				f.Tasks = append(f.Tasks, finding.Task{File: task.File, Line: task.Line, Text: task.Text})
-				inFile[task.File]++
+		inFile, tended := map[string]int{}, 0
+		for _, b := range h.backlogs {
+			for _, task := range b.Open {
+				if task.IsAbout(domain.Name) {
+					f.Tasks = append(f.Tasks, finding.Task{File: task.File, Line: task.Line, Text: task.Text})
+					if inFile[task.File]++; !b.neglected {
+						tended++
+					}
+				}
 			}
 		}
 		if domain.Skill == "" || len(f.Tasks) < minTasks {
@@ -48,7 +51,8 @@ func taskDomains(h *History) []finding.Finding {
 		}
 		field := strings.ReplaceAll(domain.Name, "_", " ")
 		f.Paths = h.filesNamedIn(f.Tasks)
-		f.Priority, f.Evidence.Times = finding.ByTasks(len(f.Tasks)), len(f.Tasks)
+		f.Priority = max(finding.ByTasks(tended), min(finding.ByTasks(len(f.Tasks)), finding.Medium))
+		f.Evidence.Times = len(f.Tasks)
 		f.Title = fmt.Sprintf("%d open %s tasks", len(f.Tasks), field)
 		f.When = "working on one of this project's open " + field + " tasks"
 		f.Action = whereToStart(f, inFile)
@@ -69,14 +73,6 @@ func whereToStart(f finding.Finding, inFile map[string]int) string {
 		action += " They name no file or command of the project, so a skill would only repeat them."
 	}
 	return action
-}
-
-// isDatedPlan recognises the plan or notes for one piece of work, such as
-// "plans/2026-03-10-task-queue.md". Its boxes are seldom ticked afterwards.
-func isDatedPlan(file string) bool {
-	dir, name := path.Split(file)
-	_, err := time.Parse(time.DateOnly, name[:min(len(name), len(time.DateOnly))])
-	return err == nil && dir != ""
 }
 
 // filesNamedIn returns the project's files that tasks name, by path or by a

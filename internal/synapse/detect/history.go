@@ -25,13 +25,14 @@ type History struct {
 	prompts  group
 	commands group
 	troubles []*trouble
+	backlogs []backlog
 }
 
 // Read scans the trace.
 func Read(in Input) (*History, error) {
 	h := &History{Input: in}
 	if !in.Settings.Sources.CortexMemory {
-		return h, nil
+		return h, h.readBacklogs()
 	}
 	if err := h.readRecorded(); err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func Read(in Input) (*History, error) {
 	}
 	h.link()
 	h.troubles = findTroubles(h.commands)
-	return h, nil
+	return h, h.readBacklogs()
 }
 
 // Work is the evidence of all mined activity.
