@@ -205,3 +205,13 @@ func TestAllowListHoldsOnlySafeChecks(t *testing.T) {
 		t.Errorf("suggests what is allowed already: %q", got)
 	}
 }
+
+func TestNoAllowListOnceTheAskingHasEnded(t *testing.T) {
+	asked := ran("npm test")
+	asked.Approved = true
+	s := new(story).session(9, asked).session(8, asked).session(7, asked).daily(2, ran("npm test"))
+	find(t, s.analyze(t), "approval")
+	if a := s.session(3, ran("npm test")).analyze(t); slices.Contains(keys(a), "approval") {
+		t.Errorf("found %q", keys(a))
+	}
+}

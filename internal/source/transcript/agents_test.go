@@ -23,6 +23,7 @@ var claudePrompts = []string{
 	typed("2", "why is <system-reminder> shown? The password is hunter2"),
 	typed("3", "<command-message>deploy</command-message>\n<command-name>/deploy</command-name><command-args>now</command-args>"),
 	typed("4", "<command-name>/exit</command-name>"), typed("5", "[Request interrupted by user]"),
+	typed("13", "This skill can only be invoked by Claude, not directly by users."),
 	typed("6", "<task-notification></task-notification>\nRead the output"), typed("7", "<bash-input>ls</bash-input>"),
 	with(typed("8", "Base directory for this skill"), `"isMeta":true`), with(typed("9", "Summary"), `"isCompactSummary":true`),
 	with(typed("10", "Find the bug"), `"isSidechain":true`), with(bash("11", "make"), `"isSidechain":true`),
@@ -75,6 +76,21 @@ func TestClaudeTools(t *testing.T) {
 		"command cd web && ls lib | is failed | errors ls: cannot access 'lib': No such file or directory", "miss web/lib",
 		"tool db | type mcp | is ok | detail run_query", "plan c | items c; b", "plan d | items d", "plan ",
 		"command pytest | is failed | errors FAILED t.py::a")
+}
+
+func TestAWaitBeforeACommandIsAnApproval(t *testing.T) {
+	at := func(second int, record string) string {
+		return strings.Replace(record, ":00Z", fmt.Sprintf(":%02dZ", second), 1)
+	}
+	progress := func(second int, id string) string {
+		return at(second, with(claudeRecord("progress", "p"+id, `""`), `"parentToolUseID":"`+id+`","data":{"type":"bash_progress","elapsedTimeSeconds":3}`))
+	}
+	m := newMachine(t, app)
+	m.write(log, with(typed("1", "go"), `"permissionMode":"acceptEdits"`),
+		bash("2", "make asked"), bash("3", "make queued"), progress(9, "2"), at(10, answer("2", "", false)), progress(13, "3"), at(14, answer("3", "", false)),
+		at(20, bash("4", "make allowed")), progress(23, "4"), at(40, answer("4", "", false)),
+		at(41, with(typed("5", "on"), `"permissionMode":"bypassPermissions"`)), at(42, bash("6", "make hooked")), progress(55, "6"), at(56, answer("6", "", false)))
+	m.expect(app, "prompt go", "command make asked | is ok | approved", "command make queued | is ok", "command make allowed | is ok", "prompt on", "command make hooked | is ok")
 }
 
 func TestRootLeavesCommandsOnlyWhereMeaningStays(t *testing.T) {

@@ -36,7 +36,7 @@ func approvals(h *History) []finding.Finding {
 	}
 	var calls []group
 	for _, prefix := range head(byPrefix.recurring(), maxAllowed) {
-		if h.coveredBy(func(g Guide) bool { return g.allows(prefix) }) != "" {
+		if h.coveredBy(func(g Guide) bool { return g.allows(prefix) }) != "" || h.runsSince(*byPrefix[prefix], prefix).recurs() {
 			continue
 		}
 		calls = append(calls, *byPrefix[prefix])
@@ -54,8 +54,15 @@ func approvals(h *History) []finding.Finding {
 	if slices.ContainsFunc(all, func(a *act) bool { return a.source == event.Codex }) {
 		f.Action += " Codex runs what a rule allows outside its sandbox."
 	}
-	f.Why = fmt.Sprintf("They were run in %s, and no rule allows them as a whole.", markdown.Count(all.sessions(), "session"))
+	f.Why = fmt.Sprintf("The agent waited for you in %s, since no rule allows them as a whole.", markdown.Count(all.sessions(), "session"))
 	return h.mined(f, all, perSitting)
+}
+
+// runsSince returns a check's runs after its last approval. If they recur, a mode
+// or a rule that cannot be seen from here has ended the asking.
+func (h *History) runsSince(approved group, prefix string) group {
+	last := approved[len(approved)-1].time
+	return h.commands.where(func(a *act) bool { return a.time.After(last) && slices.Contains(safePrefixes(a.steps), prefix) })
 }
 
 // safePrefixes returns how the checks of a harmless line begin. Only a prefix

@@ -43,6 +43,11 @@ func read(s *session.Session, record *fastjson.Value) {
 				call(s, block)
 			}
 		}
+	case "progress":
+		if data := record.Get("data"); s.Asks && string(data.GetStringBytes("type")) == "bash_progress" {
+			s.SetTime(record.GetStringBytes("timestamp"))
+			running(s, session.String(record, "parentToolUseID"), data.GetInt("elapsedTimeSeconds"))
+		}
 	case "queue-operation":
 		envelope(s, record)
 		switch text := session.Text(record.Get("content")); session.String(record, "operation") {
@@ -72,6 +77,9 @@ func envelope(s *session.Session, record *fastjson.Value) {
 }
 
 func user(s *session.Session, record *fastjson.Value) {
+	if mode := record.GetStringBytes("permissionMode"); mode != nil {
+		s.Asks = string(mode) == "default" || string(mode) == "acceptEdits"
+	}
 	content := record.Get("message", "content")
 	answered := false
 	for _, block := range content.GetArray() {
@@ -91,7 +99,7 @@ func user(s *session.Session, record *fastjson.Value) {
 	case strings.HasPrefix(text, "<command-message>"): // built-in commands start with their name instead
 		name := strings.TrimPrefix(session.Between(text, "<command-name>", "<"), "/")
 		s.End(s.Tool(id, event.ToolSkill, name, session.Between(text, "<command-args>", "</command-args>")), event.Passed, "")
-	case strings.HasPrefix(text, "<command-name>"), strings.HasPrefix(text, "[Request interrupted"):
+	case strings.HasPrefix(text, "<command-name>"), strings.HasPrefix(text, "[Request interrupted"), strings.HasPrefix(text, "This skill can only be invoked"):
 	case session.String(record, "promptSource") == "system":
 		s.Unqueue(text)
 	default:

@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/valyala/fastjson"
 
@@ -51,6 +52,7 @@ func call(s *session.Session, block *fastjson.Value) {
 
 func result(s *session.Session, record, block *fastjson.Value) {
 	id := session.String(block, "tool_use_id")
+	s.Answered = s.Time
 	c := s.Find(id)
 	if c == nil {
 		return
@@ -79,6 +81,16 @@ func result(s *session.Session, record, block *fastjson.Value) {
 func approvedByHand(decision *fastjson.Value) bool {
 	return decision != nil && session.String(decision, "decision") == "accept" &&
 		strings.HasPrefix(session.String(decision, "source"), "user") && session.String(decision, "reasonType") != "rule"
+}
+
+// running takes in a command's progress. Versions that record no decision show an
+// approval as a wait: the command began well after its turn had come.
+func running(s *session.Session, id string, seconds int) {
+	const reaction = 2 * time.Second
+	if c := s.Find(id); c != nil && c.Event.Kind == event.Command && seconds > 0 && seconds <= 3 { // later ones drift
+		began := s.Time.Add(-time.Duration(seconds) * time.Second)
+		c.Event.Approved = began.Sub(c.Event.Time) >= reaction && began.Sub(s.Answered) >= reaction
+	}
 }
 
 func ran(s *session.Session, c *session.Call, output string) {

@@ -45,6 +45,10 @@ type State struct {
 	Pending []*Call `json:"pending,omitempty"`
 	Tasks   []Task  `json:"tasks,omitempty"`
 
+	// For Claude Code, to tell when the person was asked.
+	Asks     bool      `json:"asks,omitzero"`     // in this permission mode
+	Answered time.Time `json:"answered,omitzero"` // the last tool result
+
 	// For Codex, whose records lean on earlier ones.
 	Headless  bool   `json:"headless,omitzero"`
 	Itemised  bool   `json:"itemised,omitzero"` // each command has a record of its own
