@@ -258,3 +258,63 @@ func TestRequests(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatZshBalksAtIsOneLesson(t *testing.T) {
+	found := failures(new(story).daily(3, failed("ls a*", "zsh:1: no matches found: a*"), failed("echo ===", "zsh:1: == not found")).analyze(t))
+	if len(found) != 1 || strings.Count(found[0].Action, "Quote") != 2 || !strings.Contains(found[0].Why, "unsetopt") {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestAdviceFitsTheFailure(t *testing.T) {
+	for want, session := range map[string][]event.Event{
+		"Install the project's dependencies": {failed("npm test", "sh: 1: vitest: not found")},
+		"has no `timeout`":                   {failed("timeout 9 make", "zsh: command not found: timeout")},
+		"add it, or name the right one":      {failed("npm run types", `npm error Missing script: "types"`)},
+		"one after another":                  {failed("git add a", "fatal: Unable to create '.git/index.lock': File exists.")},
+		"unlock the key":                     {failed("git commit", "error: gpg failed to sign the data")},
+		"-- A`: This system's":               {failed("sed -i x a && cat -A a", "cat: illegal option -- A")},
+		"Put `run` before":                   {failed("pnpm publish", "this folder has no package to publish"), ran("pnpm run publish")},
+	} {
+		if found := failures(new(story).daily(3, session...).analyze(t)); len(found) != 1 || !strings.Contains(found[0].Action, want) {
+			t.Errorf("%s: got %+v", session[0].Summary, found)
+		}
+	}
+}
+
+func TestAFailureThatHasBeenMendedIsOver(t *testing.T) {
+	s := new(story)
+	for day := range 3 {
+		s.session(20+day, failed("./seed.sh", "No module named 'yaml'"))
+	}
+	const key = "failure:No module named 'yaml'"
+	find(t, s.daily(3, ran("./seed.sh")).analyze(t), key)
+	if a := s.daily(9, ran("./seed.sh")).analyze(t); slices.Contains(keys(a), key) {
+		t.Errorf("found %q", keys(a))
+	}
+}
+
+func TestThreeOccasionsAreNoHabitInALongHistory(t *testing.T) {
+	for _, e := range []event.Event{
+		said("update the docs"), said("rebuild the staging search index"), ran("make lint"), failed("curl x", "connect: connection refused"),
+	} {
+		s := new(story).daily(3, e)
+		if a := s.analyze(t); len(a.Findings) != 1 {
+			t.Errorf("%s, in each session: found %q", e.Summary, keys(a))
+		}
+		if a := s.daily(20, said("ok"), ran("ls")).analyze(t); len(a.Findings) > 0 {
+			t.Errorf("%s, now and then: found %q", e.Summary, keys(a))
+		}
+	}
+}
+
+func TestConversationIsNoRequest(t *testing.T) {
+	for _, prompt := range []string{"should I start the nightly export job meanwhile", "are you reading the vendor logs newest first"} {
+		if a := new(story).daily(4, said(prompt)).analyze(t); len(a.Findings) > 0 {
+			t.Errorf("%q: found %q", prompt, keys(a))
+		}
+	}
+	if f := new(story).daily(4, said("open a ticket to make sure the bug is tracked")).analyze(t).Findings[0]; f.Form == finding.Lesson {
+		t.Errorf("a purpose was taken for a rule: %s", f.Action)
+	}
+}

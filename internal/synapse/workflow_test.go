@@ -215,3 +215,27 @@ func TestNoAllowListOnceTheAskingHasEnded(t *testing.T) {
 		t.Errorf("found %q", keys(a))
 	}
 }
+
+func TestACommandBesideACheckIsNoRoutine(t *testing.T) {
+	for _, session := range [][]event.Event{
+		{ran("node dist/main.js"), ran("npm test")},
+		{ran("npm test"), ran("diskutil unmount x")},
+		{ran("npm test"), ran("node .claude/kit/state.js"), ran("node .claude/kit/progress.js")},
+	} {
+		if got := keys(new(story).daily(4, session...).analyze(t)); !slices.Equal(got, []string{loop}) {
+			t.Errorf("%s: found %q", session[1].Summary, got)
+		}
+	}
+	wantLines(t, find(t, new(story).daily(4, ran("npm test"), ran("npm run deploy")).analyze(t), "workflow:deploy").Steps, "npm test", "npm run deploy")
+}
+
+func TestNarrowRunsStayOutOfTheLoop(t *testing.T) {
+	s := new(story)
+	for day := range 4 {
+		s.session(day, ran("uv run pytest"), ran("uv run pytest"), ran(fmt.Sprintf("python -m pytest t%d.py", day)), ran(fmt.Sprintf("cd web && npx jest --testPathPattern=case%d", day)),
+			ran(fmt.Sprintf("cargo build -p a%d -p b%[1]d", day)))
+	}
+	f := find(t, s.analyze(t), loop)
+	wantLines(t, f.Steps, "uv run pytest", "cargo build -p <package>")
+	wantLines(t, f.Variants, "cd web && npx jest --testPathPattern=<name>")
+}

@@ -52,6 +52,11 @@ type wording struct {
 func (a *act) failed() bool { return a.outcome == event.Failed }
 func (a *act) passed() bool { return a.outcome == event.Passed }
 
+// starts reports whether the shell itself was asked for the program.
+func (a *act) starts(program string) bool {
+	return slices.ContainsFunc(a.steps, func(s shell.Step) bool { return slices.Contains(head(s.Words, 1), program) })
+}
+
 // actReader makes acts of events. It copies each text that it keeps, since an
 // event's texts pin the memory of its neighbours.
 type actReader struct {

@@ -65,7 +65,7 @@ func (h *History) readBacklogs() error {
 			idle = len(worked) - since
 		}
 		oneOff := strings.Contains(d.File, "/") && (plans > fewPlans || isDated(d.File))
-		keptUp := d.Ticked > 0 && len(changed[d.File]) != 1
+		keptUp := d.Ticked > 0 && len(changed[d.File]) > 1
 		if d.IsStanding() || idle <= planDays && (!oneOff || keptUp) {
 			h.backlogs = append(h.backlogs, backlog{d, idle > listDays})
 		}

@@ -25,7 +25,7 @@ const (
 
 var (
 	selectors = sync.OnceValue(func() map[string]bool {
-		return lex.Set("-run -k -t -g --grep --filter --test --tests --testNamePattern --test-name-pattern --name --example -Dtest -only-testing")
+		return lex.Set("-run -k -t -g --grep --filter --test --tests --testNamePattern --test-name-pattern --testPathPattern --testPathPatterns --test-filter --name --example -Dtest -only-testing")
 	})
 	packageFlags = sync.OnceValue(func() map[string]bool { return lex.Set("-p --package --filter -F --workspace -pl") })
 	// displayFlags change what a command prints, not what it does.
@@ -167,6 +167,9 @@ func (c *call) template(fixed map[string]string) finding.Step {
 		}
 		if variable := p.before + "<" + p.slot + ">" + p.after; words[len(words)-1] != variable { // a list of files is one
 			words = append(words, variable)
+		}
+		if n := len(words); n > 4 && slices.Equal(words[n-4:n-2], words[n-2:]) { // and so is "-p a -p b"
+			words = words[:n-2]
 		}
 		if !slices.ContainsFunc(out.Variables, func(v finding.Variable) bool { return v.Name == p.slot }) {
 			example := p.value

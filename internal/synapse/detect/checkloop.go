@@ -16,7 +16,8 @@ import (
 const (
 	maxLoops     = 3
 	maxVariants  = 5
-	variantShare = 20 // a variant is run in at least one in so many of the loop's sessions
+	maxCommand   = 120 // bytes; a longer one is the work of its day
+	variantShare = 20  // a variant is run in at least one in so many of the loop's sessions
 )
 
 // checkLoops finds the commands with which a change is formatted, linted, built
@@ -26,6 +27,9 @@ func checkLoops(h *History) []finding.Finding {
 	all := usages(h.commands, func(s *shell.Step) bool {
 		return s.Role.IsCheck() && s.Risk != shell.Harmful && !slices.ContainsFunc(s.Words, isScriptVariable)
 	})
+	if !runsOf(all).isHabit(h.commands) {
+		return nil
+	}
 	rest := slices.DeleteFunc(slices.Clone(all), func(u *usage) bool {
 		return slices.ContainsFunc(all, func(other *usage) bool {
 			return strayed(u, other) ||
@@ -86,7 +90,7 @@ func companions(seed *usage, candidates []*usage) []*usage {
 	turns := seed.runs.turns()
 	for _, u := range candidates {
 		if slices.ContainsFunc(members, func(m *usage) bool {
-			return m.role == u.role && (m.dir == u.dir || m.name == u.name && (m.dir == "" || u.dir == ""))
+			return m.role == u.role && (m.dir == u.dir || m.name == u.name && (m.dir == "" || u.dir == "") || u.standing() == 0)
 		}) {
 			continue
 		}
@@ -273,8 +277,9 @@ func (h *History) variants(members, others []*usage, steps []finding.Step) []fin
 	var forms []form
 	least := runsOf(members).sessions() / variantShare
 	for _, u := range slices.Concat(members, others) {
+		usual := u.usual().launcher() // another may lack the project's environment
 		own := slices.DeleteFunc(u.forms(), func(f form) bool {
-			return !f.runs.recurs() || f.runs.sessions() < least || !f.narrow() && slices.Contains(members, u) || h.misfires(f)
+			return !f.runs.recurs() || f.runs.sessions() < least || h.misfires(f) || slices.Contains(members, u) && (!f.narrow() || f.launcher() != usual)
 		})
 		forms = append(forms, head(own, 4)...)
 	}
@@ -289,7 +294,7 @@ func (h *History) variants(members, others []*usage, steps []finding.Step) []fin
 			return m.role == f.role && m.dir == f.dir && (m == f.usage || m.program() != f.program() && !catchesMore(f.usage, m))
 		}) && (f.role != shell.Test || !f.narrow() && len(step.Variables) > 0)
 		listed := slices.ContainsFunc(slices.Concat(steps, found), func(s finding.Step) bool { return s.Line() == step.Line() })
-		if !standIn && !listed && taken[f.usage] < 2 {
+		if !standIn && !listed && taken[f.usage] < 2 && len(step.Command) <= maxCommand {
 			taken[f.usage]++
 			found = append(found, step)
 		}

@@ -14,19 +14,19 @@ import (
 )
 
 const (
-	maxFailures = 6
+	maxFailures = 8
 	maxFixes    = 100
 )
 
 // failures reports the troubles that recur, each with the fix that worked.
 func failures(h *History) []finding.Finding {
-	found := h.confined()
+	found := slices.Concat(h.confined(), h.zshHabits())
 	for _, t := range h.troubles {
-		if !t.reported || t.fix.advice == leaveSandbox {
+		if !t.reported || t.fix.advice == leaveSandbox || t.Cause.IsSyntax() {
 			continue
 		}
 		subject, source := "Commands keep", ""
-		if name := t.command(); name != "" && !t.Cause.IsSyntax() && !strings.HasPrefix(t.Text, "command not found") {
+		if name := t.command(); name != "" && t.Cause != signature.NotGNU && !strings.HasPrefix(t.Text, "command not found") {
 			subject, source = markdown.Code(name)+" keeps", " from "+markdown.Code(name)
 		}
 		f := finding.Finding{
@@ -42,12 +42,35 @@ func failures(h *History) []finding.Finding {
 		case len(t.fixed) > 0:
 			f.Why = fmt.Sprintf("The agent found this fix anew in %s.", markdown.Count(t.fixed.sessions(), "session"))
 			f.CoveredBy = h.coveredByMost([][]string{{t.fix.term}})
-		case t.Cause == signature.LoggedOut || t.Cause == signature.MissingVariable || t.Cause == signature.Unexplained: // only the person can mend these
+		case slices.Contains([]signature.Cause{signature.LoggedOut, signature.MissingVariable, signature.MissingTask, signature.NotSetUp, signature.Unexplained}, t.Cause): // only the person can mend these
 			f.Form, f.Action = finding.Recommendation, t.advice()
 		}
 		found = append(found, h.mined(f, t.calls, perEpisode)...)
 	}
 	return head(found, maxFailures)
+}
+
+// zshHabits makes one lesson of the lines, written for bash, at which zsh balks.
+func (h *History) zshHabits() []finding.Finding {
+	var calls []group
+	var signatures, advice []string
+	for _, t := range h.troubles {
+		if t.reported && t.Cause.IsSyntax() {
+			calls, signatures, advice = append(calls, t.calls), append(signatures, t.Text), append(advice, t.Cause.Advice())
+		}
+	}
+	if len(calls) == 0 {
+		return nil
+	}
+	all := union(calls...)
+	return h.mined(finding.Finding{
+		Key: "failure:" + signatures[0], Kind: finding.Failure, Form: finding.Lesson, Name: "quote-for-zsh",
+		Title:    "Commands keep failing with " + list(markdown.Codes(signatures)),
+		When:     "writing a shell command",
+		Action:   strings.Join(advice, " "),
+		Why:      "The agent writes for bash. The line `unsetopt nomatch equals` in `~/.zshenv` ends this in every project.",
+		Failures: all.evidence(),
+	}, all, perEpisode)
 }
 
 // confined makes one lesson of all that the sandbox stops, whatever the message.
@@ -117,6 +140,9 @@ func (t *trouble) advice() string {
 		return t.fix.advice
 	}
 	if program, missing := strings.CutPrefix(t.Text, "command not found: "); missing {
+		if _, checks := shell.LastCheck(program); checks && !slices.ContainsFunc(t.calls, func(a *act) bool { return a.starts(program) }) { // a task or a runner missed it
+			return "Install the project's dependencies first, and run it in the package that has " + markdown.Code(program) + "."
+		}
 		return "The agent's shell has no " + markdown.Code(program) + ", so do without it."
 	}
 	if t.Cause == signature.Unexplained {
@@ -190,7 +216,7 @@ func findTroubles(commands group) []*trouble {
 // standsWithoutFix reports whether a failure is worth telling though nothing was
 // seen to cure it.
 func (t *trouble) standsWithoutFix(commands group, greater []*trouble) bool {
-	if !t.calls.recurs() || 2*len(t.calls.where(curedByEdit)) > len(t.calls) {
+	if !t.calls.recurs() || 2*len(t.calls.where(curedByEdit)) > len(t.calls) || t.isOver(commands) {
 		return false
 	}
 	switch t.Cause {
@@ -202,6 +228,10 @@ func (t *trouble) standsWithoutFix(commands group, greater []*trouble) bool {
 		return strings.Contains(t.Text, "_") // it names the variable
 	case signature.MissingTool:
 		return !t.installedSince(commands)
+	case signature.NoNetwork, signature.ServiceDown, signature.PortTaken: // now and then, on any machine
+		if !t.calls.isHabit(commands) {
+			return false
+		}
 	}
 	// A greater trouble of the same cause already says more than general advice can.
 	return !slices.ContainsFunc(greater, func(other *trouble) bool { return other.Cause == t.Cause && other.reported && len(other.fixed) > 0 })
@@ -222,9 +252,19 @@ func (t *trouble) isDeadEnd(commands group) bool {
 func (t *trouble) installedSince(commands group) bool {
 	program, missing := strings.CutPrefix(t.Text, "command not found: ")
 	last := t.calls[len(t.calls)-1].time
-	return missing && slices.ContainsFunc(commands, func(a *act) bool {
-		return a.time.After(last) && a.passed() && slices.ContainsFunc(a.steps, func(s shell.Step) bool { return len(s.Words) > 0 && s.Words[0] == program })
+	return missing && slices.ContainsFunc(commands, func(a *act) bool { return a.time.After(last) && a.passed() && a.starts(program) })
+}
+
+// isOver reports whether somebody has mended the cause: at its former rate, the
+// failure would have come back many times since.
+func (t *trouble) isOver(commands group) bool {
+	const many = 8
+	name, first, last := t.command(), t.calls[0].time, t.calls[len(t.calls)-1].time
+	tries := commands.where(func(a *act) bool {
+		return !a.time.Before(first) && slices.ContainsFunc(a.steps, func(s shell.Step) bool { return s.Name == name })
 	})
+	then, since := tries.where(func(a *act) bool { return !a.time.After(last) }), tries.where(func(a *act) bool { return a.time.After(last) })
+	return name != "" && since.recurs() && since.sessions()*t.calls.sessions() >= many*then.sessions()
 }
 
 // blames reports whether a line tells of the call's own failure. What a mere

@@ -70,6 +70,9 @@ func fixFor(failure *act, s signature.Signature) (fix, bool) {
 				confined := s.Cause == signature.Denied || s.Cause == signature.NoNetwork
 				return fix{advice: leaveSandbox, evident: confined}, true
 			}
+			if slices.Equal(without(after.Words, before.Words), []string{"run"}) && before.Name == after.Name { // a spelling, safe to tell of any task
+				return fix{advice: "Put `run` before the task's name, which is also a command of " + markdown.Code(after.Program) + ".", term: invocation(after), evident: true}, true
+			}
 			if harmful {
 				return fix{}, false
 			}

@@ -91,6 +91,13 @@ func (g group) recurs() bool {
 	return len(g) >= minSessions && len(g.daily()) >= minDays && g.sessions() >= minSessions
 }
 
+// isHabit reports whether the group is in many sessions, or in a good share of
+// all's. Advice that fits any project needs more than three occasions.
+func (g group) isHabit(all group) bool {
+	const many, share = 6, 3
+	return g.sessions() >= many || share*g.sessions() >= all.sessions()
+}
+
 func (g group) evidence() finding.Evidence {
 	if len(g) == 0 {
 		return finding.Evidence{}

@@ -27,7 +27,9 @@ const (
 // plainSessions is how many sessions a request that is no instruction needs.
 // The fewer its telling words and the longer the history, the likelier that it
 // returns by chance.
-func plainSessions(words, sessions int) int { return max(minSessions, 14-3*words, min(sessions/20, 6)) }
+func plainSessions(words, sessions int) int {
+	return max(minSessions, 14-3*words, min(sessions/4, 4), min(sessions/20, 6))
+}
 
 // clause is the telling words of a sentence, and all prompts that have just those.
 type clause struct {
@@ -122,7 +124,7 @@ func clausesOf(prompts group) []*clause {
 // smallTalk matches what no saved command could stand for: it makes sense only in
 // its conversation, or names such a command already.
 var smallTalk = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:what|why|which|who)\b|\b(?:again|them|those|do that)\b|(?:^| )/[a-z]`)
+	return regexp.MustCompile(`^(?:what|why|which|who|are you|(?:should|shall|can|do) i|already)\b|\b(?:again|them|those|do that)\b|(?:^| )/[a-z]`)
 })
 
 // openers match the words that only tie a sentence to the one before.
@@ -149,7 +151,7 @@ func clauseOf(s sentence) *clause {
 	cue := -1
 	all := wordsOf(s.text)
 	for i, w := range all {
-		isCue := cues()[w.stem] || w.stem == "sure" && i > 0 && all[i-1].stem == "make"
+		isCue := cues()[w.stem] || w.stem == "sure" && i > 0 && all[i-1].stem == "make" && (i < 2 || all[i-2].stem != "to" || i > 2 && all[i-3].stem == "need") // else it gives a purpose
 		switch w.stem {
 		case "not", "no": // a report, as in "is not working", unless it contrasts or commands
 			isCue = i > 0 && (strings.HasSuffix(s.text[:w.start], ", ") && !slices.ContainsFunc(all[:i], isCopula) ||
@@ -291,7 +293,7 @@ func (c *clause) quote(core []string, withCues bool) string {
 		return ""
 	}
 	from, to := strings.LastIndexAny(c.text[:start], ",:;(")+1, len(c.text)
-	if i := strings.IndexAny(strings.ReplaceAll(c.text[end:], " - ", " , "), ",:;("); i >= 0 {
+	if i := strings.IndexAny(strings.ReplaceAll(c.text[end:], " - ", " , "), ",:;()"); i >= 0 {
 		to = end + i
 	}
 	for _, phrase := range []string{c.text[from:to], c.text[start:to]} {

@@ -43,7 +43,7 @@ func routines(h *History) []finding.Finding {
 				}
 			}
 		}
-		if len(chain) > 1 {
+		if isRoutine(chain) {
 			for _, u := range chain {
 				taken[u] = !u.role.IsCheck()
 			}
@@ -55,6 +55,13 @@ func routines(h *History) []finding.Finding {
 		}
 	}
 	return found
+}
+
+// isRoutine reports whether a chain is more than chance. Checks run beside
+// everything, so they make a routine only as the gate before something ships.
+func isRoutine(chain []*usage) bool {
+	own := slices.DeleteFunc(slices.Clone(chain), isCheck)
+	return len(own) > 1 || isCheck(chain[0]) && lex.Contains(own[0].name, "deploy", "publish", "release")
 }
 
 func isCheck(u *usage) bool { return u.role.IsCheck() }
@@ -70,15 +77,15 @@ func distinctive(s *shell.Step) bool {
 	looks := s.Role == shell.Look || slices.ContainsFunc(head(s.Args, 3), func(arg string) bool { return lookingVerbs()[arg] })
 	size := 0
 	for _, word := range s.Words {
-		if strings.HasPrefix(word, "/tmp/") {
-			return false // the work of its day
+		if strings.HasPrefix(word, "/tmp/") || strings.Contains(word, ".claude/") {
+			return false // the work of its day, or of a skill that exists
 		}
 		if !strings.ContainsAny(word, " \n") { // free text becomes a variable
 			size += len(word) + 1
 		}
 	}
 	return !looks && !slices.Contains([]string{"gh", "tmux", "screen", "zellij"}, s.Program) && (task != "" || isScript) &&
-		!strings.HasPrefix(task, "-") && !outside(task) && !outside(s.Name) && size <= 120
+		!strings.HasPrefix(task, "-") && !outside(task) && !outside(s.Name) && size <= maxCommand
 }
 
 // lookingVerbs are the subcommands with which any tool only shows things.

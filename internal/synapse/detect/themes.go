@@ -26,10 +26,8 @@ type theme struct {
 }
 
 const (
-	themeSentences = 6 // of a prompt; further down comes pasted text
-	// A theme is a pattern if it comes up in this share of sessions, or in many.
-	themeShare    = 20
-	themeSessions = 6
+	themeSentences = 6  // of a prompt; further down comes pasted text
+	answerShare    = 20 // a theme's command is run in at least one in so many of its sessions
 )
 
 var forbids = sync.OnceValue(func() *regexp.Regexp {
@@ -76,26 +74,23 @@ func themes(h *History) []finding.Finding {
 	var found []finding.Finding
 	for _, i := range byTheme.recurring() {
 		t, prompts := themeList()[i], *byTheme[i]
-		sessions, all := prompts.sessions(), h.prompts.sessions()
-		if sessions < themeSessions && themeShare*sessions < all {
+		if !prompts.isHabit(h.prompts) {
 			continue
 		}
 		f := finding.Finding{
 			Key: "request:" + t.name, Kind: finding.Request, Name: t.name, Title: t.title, Form: t.form, Domain: t.domain,
 			When: t.when, Action: t.action + t.namedCheck(h, prompts), CoveredBy: h.coveredBy(t.documentedIn),
-			Why: "It was asked for in " + markdown.Count(sessions, "session") + ", in varying words.",
+			Why: "It was asked for in " + markdown.Count(prompts.sessions(), "session") + ", in varying words.",
 		}
 		if t.inFiles {
 			f.Action += h.usualFiles(prompts)
 		}
 		if t.form == finding.Skill {
-			f.Steps = h.answers(prompts, themeShare, t.serves)
+			f.Steps = h.answers(prompts, answerShare, t.serves)
 			if usual := usualRequest(i, prompts); usual != "" {
 				f.Action += " The usual request is: " + usual + "."
 			} else if len(f.Steps) == 0 { // it would hold nothing of this project
-				if f.Form = finding.Recommendation; sessions < themeSessions && 3*sessions < all {
-					continue
-				}
+				f.Form = finding.Recommendation
 			}
 		}
 		found = append(found, h.mined(f, prompts, perSitting)...)
@@ -191,7 +186,7 @@ func (h *History) answers(prompts group, share int, want func(*shell.Step) bool)
 	answers := h.commands.where(func(a *act) bool { return turns[a.turn] })
 	var steps []finding.Step
 	for _, u := range usages(answers, func(s *shell.Step) bool {
-		return s.Risk != shell.Harmful && len(s.Text()) < 120 && want(s)
+		return s.Risk != shell.Harmful && len(s.Text()) < maxCommand && want(s)
 	}) {
 		for _, f := range head(u.forms(), 2) {
 			if len(steps) > 0 && u.name == "gh pr view" && strings.HasPrefix(steps[len(steps)-1].Command, u.name) {

@@ -70,6 +70,8 @@ type form struct {
 // narrow reports whether the form runs on chosen files or tests.
 func (f form) narrow() bool { return slices.ContainsFunc(f.call[f.runs[0]].parts, part.narrows) }
 
+func (f form) launcher() string { return strings.Join(f.call[f.runs[0]].Launcher(), " ") }
+
 // forms returns the ways of calling the command that worked at least once, the
 // most widespread first.
 func (u *usage) forms() []form {

@@ -24,6 +24,7 @@ const (
 	NoNetwork
 	ServiceDown
 	PortTaken
+	IndexLocked
 	Unformatted
 )
 
@@ -34,7 +35,7 @@ var causes = [...]struct{ markers, advice string }{
 	},
 	MissingTask: {
 		"missing script|script not found|no rule to make target|does not contain recipe|no task named|task not found|don't know how to build task|_no_script",
-		"That task does not exist there: look up which folder or package has it before running it.",
+		"The agent expects that task there: add it, or name the right one in the agent's instructions.",
 	},
 	MissingModule: {
 		"no module named|cannot load such file|externally-managed-environment|could not find gem|cannot find package",
@@ -90,8 +91,12 @@ var causes = [...]struct{ markers, advice string }{
 		"address already in use|eaddrinuse|port is already allocated",
 		"Look for a server that is already running before starting another.",
 	},
+	IndexLocked: {
+		"index.lock': file exists",
+		"Run git commands that write one after another, never side by side.",
+	},
 	LoggedOut: {
-		"auth login|not logged in|bad credentials|token has expired|unable to locate credentials|permission denied (publickey",
+		"auth login|not logged in|bad credentials|token has expired|unable to locate credentials|permission denied (publickey|gpg failed to sign|failed to write commit object",
 		"Log in, or unlock the key, before the session starts.",
 	},
 	Unformatted: {
