@@ -6,6 +6,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -26,24 +27,27 @@ type goReader struct {
 
 func readGo(r *reader) []*node {
 	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, r.path, r.source, parser.ParseComments)
+	file, err := parser.ParseFile(files, r.path, r.source, parser.ParseComments|parser.SkipObjectResolution)
 	if list := (scanner.ErrorList{}); errors.As(err, &list) {
 		r.syntaxError(list[0].Pos.Line)
 	}
 	g := goReader{r, files.File(file.FileStart)}
 	r.file.Package = file.Name.Name
 	r.file.Purpose = fileSummary(file.Doc.Text())
-	sketch := g.readImports(file)
+	var sketch []*node
 	for _, declaration := range file.Decls {
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
-			sketch = append(sketch, g.readFunction(d))
+			if g.defineFunction(d); r.sketch {
+				sketch = append(sketch, g.functionDeclaration(d))
+			}
 		case *ast.GenDecl:
-			g.defineAll(d)
-			sketch = g.declarations(sketch, d)
+			if g.defineAll(d); r.sketch {
+				sketch = g.declarations(sketch, d)
+			}
 		}
 	}
-	return sketch
+	return append(g.readImports(file), sketch...)
 }
 
 func (g goReader) line(n ast.Node) int { return g.positions.PositionFor(n.Pos(), false).Line }
@@ -55,47 +59,41 @@ func (g goReader) text(from, to token.Pos) string {
 
 // readImports also notes which names are taken from each package and from the
 // file's own, so that an import can be resolved to the files that define them.
+// The file's definitions must be known.
 func (g goReader) readImports(file *ast.File) (sketch []*node) {
-	selected := map[string][]string{}
-	ast.Inspect(file, func(n ast.Node) bool {
-		if s, ok := n.(*ast.SelectorExpr); ok {
-			if x, ok := s.X.(*ast.Ident); ok && x.Obj == nil && !slices.Contains(selected[x.Name], s.Sel.Name) {
-				selected[x.Name] = append(selected[x.Name], s.Sel.Name)
-			}
-		}
-		return true
-	})
-	packages := map[string]bool{}
+	names := &goNames{free: map[string]bool{}, selected: map[string][]string{}}
 	for _, i := range file.Imports {
-		spec, _ := strconv.Unquote(i.Path.Value)
-		local := goPackageName(spec)
-		if i.Name != nil {
-			local = i.Name.Name
-		}
-		packages[local] = true
-		g.imports(spec, selected[local]...)
-		if local == "." {
+		_, local := goImport(i)
+		names.selected[local] = nil
+	}
+	for _, declaration := range file.Decls {
+		names.walk(declaration)
+		names.locals = names.locals[:0]
+	}
+	for _, i := range file.Imports {
+		spec, local := goImport(i)
+		g.imports(spec, names.selected[local]...)
+		if delete(names.free, local); local == "." {
 			sketch = append(sketch, wrap(facts.LoadAll, load(spec)))
 		} else {
 			sketch = append(sketch, declare(local, load(spec)))
 		}
 	}
-	var free []string
-	for _, ident := range file.Unresolved {
-		if !packages[ident.Name] && !isGoBuiltin(ident.Name) {
-			free = append(free, ident.Name)
+	for _, d := range g.file.Definitions {
+		if d.Parent == "" {
+			delete(names.free, d.Name)
 		}
 	}
-	g.uses(free)
+	g.uses(slices.Collect(maps.Keys(names.free)))
 	return sketch
 }
 
-func isGoBuiltin(name string) bool {
-	switch name {
-	case "nil", "string", "error", "int", "int64", "bool", "byte", "any", "true", "false", "len", "append", "make":
-		return true // the common ones, to keep the facts small
+func goImport(i *ast.ImportSpec) (spec, local string) {
+	spec, _ = strconv.Unquote(i.Path.Value)
+	if i.Name != nil {
+		return spec, i.Name.Name
 	}
-	return false
+	return spec, goPackageName(spec)
 }
 
 // goPackageName guesses a package's name from its import path.
@@ -108,19 +106,17 @@ func goPackageName(spec string) string {
 	return strings.ReplaceAll(base, "-", "")
 }
 
-func (g goReader) readFunction(d *ast.FuncDecl) *node {
-	f := g.function(d, d.Type, d.Body)
-	f.Text, f.Doc = d.Name.Name, summary(d.Doc.Text())
-	definition := facts.Definition{Name: f.Text, Kind: facts.Function, Line: g.line(d.Name), Exported: d.Name.IsExported()}
-	if receivers := g.fields(d.Recv); len(receivers) > 0 {
-		f.X = receivers[0]
-		definition.Kind, definition.Parent = facts.Method, f.X.Type.Last()
-	} else if f.Text == "main" && g.file.Package == "main" {
+func (g goReader) defineFunction(d *ast.FuncDecl) {
+	definition := facts.Definition{Name: d.Name.Name, Kind: facts.Function, Line: g.line(d.Name), Exported: d.Name.IsExported()}
+	if d.Recv.NumFields() > 0 {
+		definition.Kind, definition.Parent = facts.Method, g.expression(d.Recv.List[0].Type).Last()
+	} else if d.Name.Name == "main" && g.file.Package == "main" {
 		g.file.Main = true
 	}
 	g.define(definition, g.text(d.Pos(), d.Type.End()))
-	g.describe(definition.FullName(), d.Doc.Text())
-	return f
+	if g.isSubject(definition.FullName()) {
+		g.file.Purpose = summary(d.Doc.Text())
+	}
 }
 
 func (g goReader) defineAll(d *ast.GenDecl) {
@@ -140,7 +136,9 @@ func (g goReader) defineAll(d *ast.GenDecl) {
 				kind, end = facts.Interface, t.Methods.Opening
 			}
 			define(s.Name, kind, g.text(s.Pos(), end))
-			g.describe(s.Name.Name, s.Doc.Text()+d.Doc.Text())
+			if g.isSubject(s.Name.Name) {
+				g.file.Purpose = summary(s.Doc.Text() + d.Doc.Text())
+			}
 		case *ast.ValueSpec:
 			kind, typed := facts.Variable, ""
 			if d.Tok == token.CONST {

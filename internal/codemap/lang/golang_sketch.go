@@ -82,6 +82,15 @@ func (g goReader) fields(list *ast.FieldList) (fields []*node) {
 	return fields
 }
 
+func (g goReader) functionDeclaration(d *ast.FuncDecl) *node {
+	f := g.function(d, d.Type, d.Body)
+	f.Text, f.Doc = d.Name.Name, summary(d.Doc.Text())
+	if receivers := g.fields(d.Recv); len(receivers) > 0 {
+		f.X = receivers[0]
+	}
+	return f
+}
+
 func (g goReader) function(whole ast.Node, t *ast.FuncType, body *ast.BlockStmt) *node {
 	f := &node{Op: facts.Lambda, Line: g.line(whole)}
 	if t.Results != nil && len(t.Results.List) > 0 {

@@ -7,7 +7,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
 )
 
-var java = Language{Name: "Java", Family: "java", extensions: []string{".java"}, grammar: syntax.Java, readTree: readJava, gaps: []string{"case ", "instanceof "}}
+var java = Language{Name: "Java", Family: "java", extensions: []string{".java"}, grammar: syntax.Java, readTree: readJava, dialect: &javaDialect, gaps: []string{"case ", "instanceof "}}
 
 type javaReader struct{ *reader }
 
@@ -20,7 +20,8 @@ func readJava(r *reader, root syntax.Node) (sketch []*node) {
 			r.file.Purpose = fileSummary(comment)
 		case "import_declaration":
 			full := n.Nth(0).Text()
-			owner, last := full[:max(0, strings.LastIndexByte(full, '.'))], n.Nth(0).Field("name").Text()
+			dot := strings.LastIndexByte(full, '.')
+			owner, last := full[:max(0, dot)], full[dot+1:]
 			if n.Child("asterisk").Exists() {
 				r.imports(full + ".*")
 				sketch = append(sketch, wrap(facts.LoadAll, javaPath(full)))
@@ -32,15 +33,7 @@ func readJava(r *reader, root syntax.Node) (sketch []*node) {
 			sketch = add(sketch, j.class(n, "", comment))
 		}
 	})
-	var used []string
-	for _, kind := range [...]string{"type_identifier", "identifier"} {
-		for n := range root.Descendants(kind) {
-			if isUpper(n.Text()) && (kind == "type_identifier" || n.Role() == "object" || strings.HasSuffix(r.source[:n.Start()], "@")) {
-				used = append(used, n.Text())
-			}
-		}
-	}
-	r.uses(used)
+	r.uses(javaClassNames(r))
 	return sketch
 }
 
@@ -77,9 +70,9 @@ func (j javaReader) class(n syntax.Node, outer, comment string) *node {
 		case "method_declaration", "constructor_declaration":
 			method := j.declared(facts.Lambda, m, facts.Method, class.Text, kind == facts.Interface)
 			method.Doc, method.Type = summary(comment), j.expression(m.Field("type"))
-			method.Args = each(m.Field("parameters"), func(p syntax.Node) *node {
-				return &node{Op: facts.Declare, Tags: j.modifiers(p)}
-			})
+			if parameters := m.Field("parameters"); j.sketch && hasDecorators(parameters.Text()) {
+				method.Args = each(parameters, func(p syntax.Node) *node { return &node{Op: facts.Declare, Tags: j.modifiers(p)} })
+			}
 			j.file.Main = j.file.Main || method.Text == "main" && method.Tag("static") != nil
 			class.Body = append(class.Body, method)
 		case "field_declaration", "constant_declaration":
@@ -128,6 +121,9 @@ func (j javaReader) modifiers(n syntax.Node) []*node {
 }
 
 func (j javaReader) expression(n syntax.Node) *node {
+	if !j.sketch {
+		return nil
+	}
 	switch n.Kind() {
 	case "identifier", "type_identifier", "integral_type", "boolean_type", "floating_point_type":
 		return name(n.Text())

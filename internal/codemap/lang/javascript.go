@@ -24,7 +24,7 @@ var (
 )
 
 func script(name string, grammar syntax.Grammar, signs []string, extensions ...string) Language {
-	return Language{Name: name, Family: "js", extensions: extensions, grammar: grammar, readTree: readScript, signs: signs, gaps: scriptGaps, opensCase: scriptCase}
+	return Language{Name: name, Family: "js", extensions: extensions, grammar: grammar, readTree: readScript, signs: signs, gaps: scriptGaps, dialect: &scriptDialect}
 }
 
 type scriptReader struct {
@@ -38,8 +38,10 @@ func readScript(r *reader, root syntax.Node) (sketch []*node) {
 	r.header(root, "import_statement")
 	r.documented(root, func(n syntax.Node, comment string) {
 		s.defineStatement(n, comment, false)
-		if kind := n.Kind(); r.sketch || kind == "import_statement" || kind == "export_statement" { // these also note imports
+		if r.sketch {
 			sketch = s.statement(sketch, n, comment)
+		} else {
+			s.imports(unquote(cmp.Or(n.Child("import_require_clause"), n).Field("source").Text()))
 		}
 	})
 	for i := range r.file.Definitions {
@@ -50,10 +52,8 @@ func readScript(r *reader, root syntax.Node) (sketch []*node) {
 	if verbs := s.exportedVerbs(); verbs != nil {
 		sketch = append(sketch, declare(facts.ExportedVerbs, verbs))
 	}
-	if lex.Contains(r.source, "require(", "import(") {
-		for call := range root.Descendants("call_expression") {
-			s.imports(loadedSpec(call))
-		}
+	for call := range root.Descendants("call_expression") {
+		s.imports(loadedSpec(call))
 	}
 	return sketch
 }
@@ -70,9 +70,10 @@ func (s scriptReader) exportedVerbs() (list *node) {
 
 // loadedSpec is the module that a call of require or import names, or "".
 func loadedSpec(call syntax.Node) string {
-	callee, argument := call.Field("function").Text(), call.Field("arguments").Nth(0)
-	if (callee == "require" || callee == "import") && argument.Kind() == "string" {
-		return unquote(argument.Text())
+	if callee := call.Field("function").Text(); callee == "require" || callee == "import" {
+		if argument := call.Field("arguments").Nth(0); argument.Kind() == "string" {
+			return unquote(argument.Text())
+		}
 	}
 	return ""
 }

@@ -138,9 +138,6 @@ func (s scriptReader) decorators(n syntax.Node) (tags []*node) {
 func (s scriptReader) function(n syntax.Node) *node {
 	body := n.Field("body")
 	f := &node{Op: facts.Lambda, Line: n.Line(), Type: s.expression(n.Field("return_type")), Verbs: testedVerbs(body.Text())}
-	if f.Args = each(n.Field("parameters"), s.pattern); n.Field("parameter").Exists() {
-		f.Args = []*node{s.pattern(n.Field("parameter"))}
-	}
 	switch {
 	case body.Kind() == "statement_block":
 		if s.keepsBody(n.Start(), n.End(), count(body)) {
@@ -149,8 +146,16 @@ func (s scriptReader) function(n syntax.Node) *node {
 	case body.Kind() == "parenthesized_expression" || s.keepsBody(n.Start(), n.End(), 1) || strings.Contains(body.Text(), "Table"):
 		f.Body = []*node{wrap(facts.Return, s.expression(body))}
 	}
+	if parameters := n.Field("parameters"); !parameters.Exists() {
+		f.Args = []*node{s.pattern(n.Field("parameter"))}
+	} else if len(f.Body) > 0 || hasDecorators(parameters.Text()) {
+		f.Args = each(parameters, s.pattern)
+	}
 	return f
 }
+
+// hasDecorators also holds for annotations. Other parameters only matter to a function's body.
+func hasDecorators(parameters string) bool { return strings.Contains(parameters, "@") }
 
 func (s scriptReader) class(n syntax.Node) *node {
 	class := &node{Op: facts.Struct, Text: n.Field("name").Text(), Line: n.Field("name").Line(), Tags: s.decorators(n)}
@@ -244,11 +249,11 @@ func (s scriptReader) expression(n syntax.Node) *node {
 	case "spread_element":
 		return wrap(facts.Spread, s.expression(n.Nth(0)))
 	case "array":
-		if !s.isData(n) {
+		if !s.isData(n.Start(), n.End()) {
 			return group(facts.List, each(n, s.expression)...)
 		}
 	case "object":
-		if !s.isData(n) {
+		if !s.isData(n.Start(), n.End()) {
 			return group(facts.Record, each(n, s.entry)...)
 		}
 	}

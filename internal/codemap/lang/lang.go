@@ -24,8 +24,8 @@ type Language struct {
 	signs []string
 	// gaps are bits of valid code that the grammar stumbles over, at no cost to the map.
 	gaps        []string
-	opensCase   caseFinder
-	inlineTests bool // its tests stand in the file that they test
+	dialect     *dialect // if set, the bodies that the map has no use for are not parsed
+	inlineTests bool     // its tests stand in the file that they test
 	// code, if set, takes the code out of a file that is mostly markup.
 	code func(source string) string
 	// One of these is set: readTree for a tree-sitter grammar, else read.
@@ -68,14 +68,8 @@ func (l *Language) Extract(file, source string, shipped bool) (*facts.File, []*f
 	if l.code != nil {
 		source = l.code(source)
 	}
-	text := source
-	if l.opensCase != nil && (!shipped || l.inlineTests) {
-		text = foldCases(source, l.opensCase)
-	}
-	found, sketch := l.readText(file, text, shipped)
-	if found.Problem != "" && text != source {
-		found, sketch = l.readText(file, source, shipped)
-	}
+	isMigration := l.Family == "python" && strings.Contains("/"+file, "/migrations/") // long, and about models as they once were
+	found, sketch := l.readText(file, source, shipped && !isMigration)
 	found.Lines, found.Main = lines, found.Main || strings.HasPrefix(source, "#!/")
 	if !shipped {
 		return found, nil
@@ -83,26 +77,22 @@ func (l *Language) Extract(file, source string, shipped bool) (*facts.File, []*f
 	if l.inlineTests {
 		source, _, _ = strings.Cut(source, "\n#[cfg(test)]\nmod ")
 	}
-	if l.Family == "python" && strings.Contains("/"+file, "/migrations/") { // long, and about models as they once were
-		sketch = nil
-	}
 	schema := schemaStatements(source)
 	found.HasSchema = len(schema) > 0
 	return found, append(sketch, schema...)
 }
 
-func (l *Language) readText(file, source string, shipped bool) (found *facts.File, sketch []*node) {
-	r := &reader{path: file, source: source, sketch: shipped, file: &facts.File{}}
-	if shipped {
-		r.signs = offsets(source, l.signs)
-	}
+func (l *Language) readText(file, source string, withSketch bool) (found *facts.File, sketch []*node) {
+	r := l.newReader(file, source, withSketch)
 	switch {
 	case l.read != nil:
 		sketch = l.read(r)
 	case l.Available():
-		err := syntax.Parse(l.grammar, source, func(tree *syntax.Tree) {
+		err := syntax.Parse(l.grammar, source, r.folds(l.dialect), func(tree *syntax.Tree) {
+			r.file = &facts.File{}
 			if tree.ErrorLine > 0 && !lex.Contains(strings.ReplaceAll(lineAt(source, tree.ErrorLine), "&&", ""), l.gaps...) {
 				r.syntaxError(tree.ErrorLine)
+				tree.Distrust()
 			}
 			sketch = l.readTree(r, tree.Root())
 		})
@@ -155,21 +145,4 @@ func machineMade(source string, lines int) bool {
 		}
 	}
 	return false
-}
-
-// offsets lists, in order, where any of the needles occurs.
-func offsets(source string, needles []string) []int {
-	var found []int
-	for _, needle := range needles {
-		for at := 0; ; at += len(needle) {
-			i := strings.Index(source[at:], needle)
-			if i < 0 {
-				break
-			}
-			at += i
-			found = append(found, at)
-		}
-	}
-	slices.Sort(found)
-	return found
 }

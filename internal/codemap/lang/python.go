@@ -9,7 +9,7 @@ import (
 )
 
 var python = Language{
-	Name: "Python", Family: "python", extensions: []string{".py"}, grammar: syntax.Python, readTree: readPython, opensCase: pythonCase,
+	Name: "Python", Family: "python", extensions: []string{".py"}, grammar: syntax.Python, readTree: readPython, dialect: &pythonDialect,
 	signs: []string{"oute", "app.", "app)", "app,", "api.", "lueprint", "FastAPI", "Flask", "urlpatterns", "_urls(", "url_rule", "_resource(", `("/`, "('/", "__init__(", ")(", "@declared_attr"},
 }
 

@@ -108,11 +108,11 @@ func (p pythonReader) expression(n syntax.Node) *node {
 	case "list_splat", "dictionary_splat":
 		return wrap(facts.Spread, p.expression(n.Nth(0)))
 	case "list", "tuple", "set", "expression_list":
-		if !p.isData(n) {
+		if !p.isData(n.Start(), n.End()) {
 			return group(facts.List, each(n, p.expression)...)
 		}
 	case "dictionary":
-		if !p.isData(n) {
+		if !p.isData(n.Start(), n.End()) {
 			return group(facts.Record, each(n, p.expression)...)
 		}
 	case "list_comprehension":

@@ -14,10 +14,22 @@ type node = facts.Node
 
 // reader is the state of reading one file.
 type reader struct {
-	path, source string
-	file         *facts.File
-	sketch       bool
-	signs        []int
+	path, source    string
+	stem, plainStem string // its name without the extension, and without separators too
+	file            *facts.File
+	grammar         syntax.Grammar
+	sketch          bool
+	signs           []int
+}
+
+func (l *Language) newReader(file, source string, sketch bool) *reader {
+	stem := lex.FileStem(file)
+	plain := strings.Join(strings.FieldsFunc(stem, func(c rune) bool { return c == '_' || c == '-' || c == '.' }), "")
+	r := &reader{grammar: l.grammar, path: file, source: source, stem: stem, plainStem: plain, sketch: sketch, file: &facts.File{}}
+	if sketch {
+		r.signs = offsets(source, l.signs)
+	}
+	return r
 }
 
 const (
@@ -26,10 +38,12 @@ const (
 	maxDataBytes = 8000
 )
 
-func (r *reader) hasSign(start, end int) bool {
-	i, _ := slices.BinarySearch(r.signs, start)
-	return i < len(r.signs) && r.signs[i] < end
+func anyWithin(offsets []int, start, end int) bool {
+	i, _ := slices.BinarySearch(offsets, start)
+	return i < len(offsets) && offsets[i] < end
 }
+
+func (r *reader) hasSign(start, end int) bool { return anyWithin(r.signs, start, end) }
 
 // keepsBody reports whether a function's body belongs in the sketch.
 func (r *reader) keepsBody(start, end, statements int) bool {
@@ -37,8 +51,8 @@ func (r *reader) keepsBody(start, end, statements int) bool {
 }
 
 // isData reports whether a list or record is a big table with no bearing on routes.
-func (r *reader) isData(n syntax.Node) bool {
-	return n.End()-n.Start() > maxDataBytes && !r.hasSign(n.Start(), n.End()) && !strings.Contains(n.Text(), "(")
+func (r *reader) isData(start, end int) bool {
+	return end-start > maxDataBytes && !r.hasSign(start, end) && !strings.Contains(r.source[start:end], "(")
 }
 
 // define records a definition whose declaration is head.
@@ -53,19 +67,14 @@ func (r *reader) define(d facts.Definition, head string) {
 // describe takes the doc comment of the definition that the file is named
 // after as the file's purpose, unless the file has a comment of its own.
 func (r *reader) describe(name, comment string) {
-	if r.file.Purpose != "" || comment == "" {
-		return
-	}
-	base := lex.FileStem(r.path)
-	plain := strings.Map(func(c rune) rune {
-		if c == '_' || c == '-' || c == '.' {
-			return -1
-		}
-		return c
-	}, base)
-	if strings.EqualFold(name, plain) || name == base {
+	if comment != "" && r.isSubject(name) {
 		r.file.Purpose = summary(comment)
 	}
+}
+
+// isSubject reports whether the file is named after a definition, and has no purpose yet.
+func (r *reader) isSubject(name string) bool {
+	return r.file.Purpose == "" && (name == r.stem || strings.EqualFold(name, r.plainStem))
 }
 
 func (r *reader) imports(spec string, names ...string) {
@@ -95,7 +104,11 @@ func before(n, part syntax.Node) string {
 	return n.Text()[:part.Start()-n.Start()]
 }
 
+// count is the number of a node's children. A folded body is known to be no short helper.
 func count(n syntax.Node) (children int) {
+	if n.Folded() {
+		return 0
+	}
 	for child := range n.Children() {
 		if !child.IsComment() {
 			children++

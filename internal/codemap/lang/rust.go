@@ -8,7 +8,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
 )
 
-var rust = Language{Name: "Rust", Family: "rust", extensions: []string{".rs"}, grammar: syntax.Rust, readTree: readRust, opensCase: rustCase, inlineTests: true, signs: []string{"oute"}}
+var rust = Language{Name: "Rust", Family: "rust", extensions: []string{".rs"}, grammar: syntax.Rust, readTree: readRust, dialect: &rustDialect, inlineTests: true, signs: []string{"oute"}}
 
 type rustReader struct{ *reader }
 

@@ -69,7 +69,7 @@ func (r rustReader) expression(n syntax.Node) *node {
 	case "closure_expression":
 		return r.function(n)
 	case "array_expression", "tuple_expression":
-		if !r.isData(n) {
+		if !r.isData(n.Start(), n.End()) {
 			return group(facts.List, each(n, r.expression)...)
 		}
 	case "block":

@@ -1,6 +1,5 @@
 //go:build cgo
 
-#include <stdbool.h>
 #include <time.h>
 
 #include "flatten.h"
@@ -69,6 +68,7 @@ static void visit(TSTreeCursor *cursor, Flat *flat, bool seek_error, int depth) 
   TSNode node = ts_tree_cursor_current_node(cursor);
   if (seek_error && !flat->error_line && (ts_node_is_error(node) || ts_node_is_missing(node))) {
     flat->error_line = ts_node_start_point(node).row + 1;
+    flat->error_at = ts_node_start_byte(node);
   }
   if (!ts_node_is_named(node)) return;
   Record *record = &flat->records[flat->count++];

@@ -1,3 +1,4 @@
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,12 +18,13 @@ void use_arenas(void);
 typedef struct {
   uint32_t start, end, row, after;
   uint16_t kind, field;
+  bool folded;
 } Record;
 
 // A Flat tree lives in its arena until the next parse. It is empty if the parse was given up.
 typedef struct {
   Record *records;
-  uint32_t count, error_line;
+  uint32_t count, error_line, error_at;
 } Flat;
 
 Flat flatten(Arena *arena, const void *language, const char *source, uint32_t length);

@@ -41,22 +41,29 @@ var (
 )
 
 // Parse parses source and calls read with its tree, which is only good until
-// read returns. A file with syntax errors still gives a tree.
-func Parse(g Grammar, source string, read func(*Tree)) error {
+// read returns. A file with syntax errors still gives a tree. If the folds
+// turn out to hide what read wants, it is called again with the whole tree.
+func Parse(g Grammar, source string, folds []Fold, read func(*Tree)) error {
 	useArenas.Do(func() { C.use_arenas() })
 	arena := takeArena()
 	defer returnArena(arena)
-	flat := C.flatten(arena, languages[g](), (*C.char)(unsafe.Pointer(unsafe.StringData(source))), C.uint32_t(len(source)))
-	if flat.count == 0 {
-		return errors.New("too tangled to parse within the limits of time and memory")
+	for ; ; folds = nil {
+		text, seams := fold(source, folds)
+		flat := C.flatten(arena, languages[g](), (*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.uint32_t(len(text)))
+		if flat.count == 0 {
+			return errors.New("too tangled to parse within the limits of time and memory")
+		}
+		tree := &Tree{source: source, records: unsafe.Slice((*record)(unsafe.Pointer(flat.records)), flat.count), words: wordsOf(g)}
+		if !unfold(tree.records, seams) {
+			continue
+		}
+		if flat.error_line > 0 {
+			tree.ErrorLine = int(flat.error_line) + seamBefore(seams, int(flat.error_at)).rows
+		}
+		if read(tree); !tree.distrusted || len(folds) == 0 {
+			return nil
+		}
 	}
-	read(&Tree{
-		ErrorLine: int(flat.error_line),
-		source:    source,
-		records:   unsafe.Slice((*record)(unsafe.Pointer(flat.records)), flat.count),
-		words:     wordsOf(g),
-	})
-	return nil
 }
 
 // arenas holds the idle arenas.

@@ -8,7 +8,7 @@ import "errors"
 const Available = false
 
 // Parse fails: tree-sitter is written in C.
-func Parse(Grammar, string, func(*Tree)) error { return errors.ErrUnsupported }
+func Parse(Grammar, string, []Fold, func(*Tree)) error { return errors.ErrUnsupported }
 
 // Release has nothing to release.
 func Release() {}

@@ -27,6 +27,7 @@ type record struct {
 	after      uint32 // index of the first record outside this node
 	kind       uint16
 	field      uint16
+	folded     bool
 }
 
 // vocabulary holds a grammar's names for node kinds and fields.
@@ -40,10 +41,14 @@ type Tree struct {
 	// ErrorLine is the line of the first syntax error, or 0.
 	ErrorLine int
 
-	source  string
-	records []record
-	words   *vocabulary
+	source     string
+	records    []record
+	words      *vocabulary
+	distrusted bool // the folds may have hidden something
 }
+
+// Distrust has the file parsed again if any of it was folded.
+func (t *Tree) Distrust() { t.distrusted = true }
 
 // Root is the node of the whole file.
 func (t *Tree) Root() Node { return Node{t, 0} }
@@ -101,9 +106,15 @@ func (n Node) Text() string {
 	return n.tree.source[n.Start():n.End()]
 }
 
+// Folded reports whether the node is brackets whose content was not parsed.
+func (n Node) Folded() bool { return n.record().folded }
+
 // Children visits the named children, comments included.
 func (n Node) Children() iter.Seq[Node] {
 	return func(yield func(Node) bool) {
+		if n.Folded() {
+			n.tree.Distrust()
+		}
 		for i, end := n.index+1, n.record().after; i < end; i = n.tree.records[i].after {
 			if !yield(Node{n.tree, i}) {
 				return
@@ -112,7 +123,7 @@ func (n Node) Children() iter.Seq[Node] {
 	}
 }
 
-// Descendants visits every node of a kind below n.
+// Descendants visits every node of a kind below n, but for those in folds.
 func (n Node) Descendants(kind string) iter.Seq[Node] {
 	return func(yield func(Node) bool) {
 		if n.tree == nil {
