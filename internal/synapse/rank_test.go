@@ -124,6 +124,7 @@ func TestOnlyFilesThatAreKeptUpHoldOpenWork(t *testing.T) {
 		{"PRD.md", 0, 9, []int{14}, urgent},
 		{"PRD.md", 3, 0, []int{40, 15}, none},
 		{"docs/prd-search.md", 0, 0, nil, urgent},
+		{"docs/prd-search.md", 0, 0, []int{9, 4}, none},
 		{"docs/prd-search.md", 0, 9, []int{3, 1}, none},
 		{"specs/search/tasks.md", 3, 9, []int{1}, none},
 		{"specs/search/tasks.md", 3, 9, []int{3, 1}, urgent},

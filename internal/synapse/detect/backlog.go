@@ -13,9 +13,10 @@ import (
 // A task file's age is counted in days with a commit, so that it stands still
 // while the project rests.
 const (
-	planDays = 14 // after which an untouched plan has been carried out or given up
-	listDays = 30 // after which an untouched list is no longer urgent
-	fewPlans = 3  // more are a collection, written to be handed over one by one
+	freshDays = 3  // after which a plan that shows no progress is not being kept up
+	planDays  = 14 // after which an untouched plan has been carried out or given up
+	listDays  = 30 // after which an untouched list is no longer urgent
+	fewPlans  = 3  // more are a collection, written to be handed over one by one
 )
 
 // backlog is a task file whose open tasks can be believed.
@@ -64,9 +65,9 @@ func (h *History) readBacklogs() error {
 			since, _ := slices.BinarySearch(worked, slices.Max(days)+"+")
 			idle = len(worked) - since
 		}
-		oneOff := strings.Contains(d.File, "/") && (plans > fewPlans || isDated(d.File))
-		keptUp := d.Ticked > 0 && len(changed[d.File]) > 1
-		if d.IsStanding() || idle <= planDays && (!oneOff || keptUp) {
+		keptUp := !strings.Contains(d.File, "/") || d.Ticked > 0 && len(changed[d.File]) > 1
+		fresh := idle <= freshDays && plans <= fewPlans && !isDated(d.File)
+		if d.IsStanding() || keptUp && idle <= planDays || fresh {
 			h.backlogs = append(h.backlogs, backlog{d, idle > listDays})
 		}
 	}
