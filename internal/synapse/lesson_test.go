@@ -309,12 +309,19 @@ func TestThreeOccasionsAreNoHabitInALongHistory(t *testing.T) {
 }
 
 func TestConversationIsNoRequest(t *testing.T) {
-	for _, prompt := range []string{"should I start the nightly export job meanwhile", "are you reading the vendor logs newest first"} {
+	for _, prompt := range []string{"should I start the nightly export job meanwhile", "are you reading the vendor logs newest first", `"format": "chat export log file",`} {
 		if a := new(story).daily(4, said(prompt)).analyze(t); len(a.Findings) > 0 {
 			t.Errorf("%q: found %q", prompt, keys(a))
 		}
 	}
 	if f := new(story).daily(4, said("open a ticket to make sure the bug is tracked")).analyze(t).Findings[0]; f.Form == finding.Lesson {
 		t.Errorf("a purpose was taken for a rule: %s", f.Action)
+	}
+}
+
+func TestTheLineThatNamesTheCauseIsReported(t *testing.T) {
+	a := new(story).daily(3, failed("pnpm db:push", "A schema could be wrong", "Environment variable not found: DB_URL.")).analyze(t)
+	if got := keys(a); !slices.Equal(got, []string{"failure:Environment variable not found: DB_URL."}) {
+		t.Errorf("found %q", got)
 	}
 }

@@ -219,6 +219,7 @@ func TestNoAllowListOnceTheAskingHasEnded(t *testing.T) {
 func TestACommandBesideACheckIsNoRoutine(t *testing.T) {
 	for _, session := range [][]event.Event{
 		{ran("node dist/main.js"), ran("npm test")},
+		{ran("npm test"), ran("kit build-all"), ran("kit pack $name")},
 		{ran("npm test"), ran("diskutil unmount x")},
 		{ran("npm test"), ran("node .claude/kit/state.js"), ran("node .claude/kit/progress.js")},
 	} {

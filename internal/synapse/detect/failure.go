@@ -166,7 +166,7 @@ func (t *trouble) command() string {
 	byName := groups[string]{}
 	for _, a := range t.calls {
 		for _, step := range a.steps {
-			if step.Role != shell.Look && step.Name != "" && !outside(step.Name) {
+			if step.Role != shell.Look && step.Name != "" && step.Program != "source" && !outside(step.Name) {
 				byName.add(step.Name, a)
 			}
 		}
@@ -197,7 +197,11 @@ func findTroubles(commands group) []*trouble {
 	}
 	var troubles []*trouble
 	claimed := map[*act]bool{}
-	for _, text := range byText.ranked() {
+	ranked := byText.ranked()
+	slices.SortStableFunc(ranked, func(a, b string) int { // a line that names the cause says more than the banner above it
+		return compareBool(signatures[a].Cause == signature.Unexplained, signatures[b].Cause == signature.Unexplained)
+	})
+	for _, text := range ranked {
 		t := &trouble{Signature: signatures[text], calls: *byText[text]}
 		if t.findFix(); len(t.fixed) == 0 && !t.standsWithoutFix(commands, troubles) {
 			continue
@@ -210,6 +214,7 @@ func findTroubles(commands group) []*trouble {
 		}
 		troubles = append(troubles, t)
 	}
+	slices.SortStableFunc(troubles, func(a, b *trouble) int { return b.calls.sessions() - a.calls.sessions() })
 	return troubles
 }
 

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/shell"
 )
 
@@ -120,5 +121,5 @@ func (s sentence) isProse() bool {
 		}
 	}
 	return other <= 2+len(s.text)/10 && !strings.Contains(s.lower, "error:") && strings.IndexAny(s.text, "[$%❯➜│") != 0 &&
-		!strings.Contains(s.text, `@"`) && !strings.Contains(s.text, "://")
+		!lex.Contains(s.text, `@"`, `":`, "://")
 }

@@ -22,11 +22,14 @@ const (
 // schema change: commands of which one seldom runs without the next.
 func routines(h *History) []finding.Finding {
 	all := usages(h.commands, func(s *shell.Step) bool { return s.Role.IsCheck() || distinctive(s) })
+	all = slices.DeleteFunc(all, func(u *usage) bool { // what follows such a command is a second try
+		return !isCheck(u) && 2*len(u.runs.where((*act).failed)) > len(u.runs)
+	})
 	next := successors(h.commands, all)
 	taken := map[*usage]bool{}
 	var found []finding.Finding
 	for _, seed := range all {
-		if seed.role.IsCheck() || taken[seed] || 2*len(seed.runs.where((*act).failed)) > len(seed.runs) || len(found) == maxRoutines {
+		if seed.role.IsCheck() || taken[seed] || len(found) == maxRoutines {
 			continue
 		}
 		chain, rounds := []*usage{seed}, seed.runs
@@ -77,14 +80,15 @@ func distinctive(s *shell.Step) bool {
 	looks := s.Role == shell.Look || slices.ContainsFunc(head(s.Args, 3), func(arg string) bool { return lookingVerbs()[arg] })
 	size := 0
 	for _, word := range s.Words {
-		if strings.HasPrefix(word, "/tmp/") || strings.Contains(word, ".claude/") {
-			return false // the work of its day, or of a skill that exists
+		if strings.HasPrefix(word, "/tmp/") || isScriptVariable(word) {
+			return false // the work of its day
 		}
 		if !strings.ContainsAny(word, " \n") { // free text becomes a variable
 			size += len(word) + 1
 		}
 	}
-	return !looks && !slices.Contains([]string{"gh", "tmux", "screen", "zellij"}, s.Program) && (task != "" || isScript) &&
+	ofASkill := strings.Contains(s.Text(), ".claude/")
+	return !looks && !ofASkill && !slices.Contains([]string{"gh", "tmux", "screen", "zellij"}, s.Program) && (task != "" || isScript) &&
 		!strings.HasPrefix(task, "-") && !outside(task) && !outside(s.Name) && size <= maxCommand
 }
 

@@ -46,7 +46,7 @@ var causes = [...]struct{ markers, advice string }{
 		"Set the variable where the agent's shell finds it.",
 	},
 	WrongUsage: {
-		"unrecognized subcommand|unrecognized option|unrecognized argument|unknown command|unknown flag|unknown option|" +
+		"unrecognized subcommand|unrecognized option|unrecognized argument|unknown command|unknown flag|unknown option|unexpected option|" +
 			"unknown shorthand flag|unknown json field|unexpected argument '|no such command|flag provided but not defined",
 		"The installed version does not take that form: check its --help.",
 	},
