@@ -30,18 +30,6 @@ func (t Table) Get(key string) (value []byte, err error) {
 	return value, err
 }
 
-// Append appends the value under key, if there is one, to a buffer.
-func (t Table) Append(buffer []byte, key string) ([]byte, error) {
-	err := t.view(func(table *bolt.Bucket) (err error) {
-		if value := table.Get([]byte(key)); value != nil {
-			value, err = t.store.unseal([]byte(key), value)
-			buffer = append(buffer, value...)
-		}
-		return err
-	})
-	return buffer, err
-}
-
 // view reads the table, unless it has never been written to.
 func (t Table) view(read func(*bolt.Bucket) error) error {
 	return t.store.view(func(tx *bolt.Tx) error {

@@ -16,11 +16,10 @@ const (
 	maxSegmentDocs     = 1 << 17
 	maxSegmentPostings = 2 << 20
 	maxSegmentWords    = 150_000
-	maxSegmentSessions = math.MaxUint16
 
 	pageSize      = 1900 // two fill a page of the store
 	maxInlineSize = 256  // of postings that are kept in their term's page
-	facetSize     = 5
+	blockSize     = 128  // documents outside any session make one group
 )
 
 // The parameters of BM25. The usual length is fixed, so that a weight can be
@@ -57,13 +56,12 @@ func importance(e *event.Event) float64 {
 	return 1
 }
 
-// postings lists the documents that hold one term: for each, the distance
-// from the one before and a weight.
+// postings lists the documents that hold one term, as they arrive: for each,
+// the distance from the one before and a weight.
 type postings struct {
 	term    string
-	encoded []byte
-	docs    int
-	last    int
+	arrived []byte
+	last    uint32
 	count   int // in the document being added
 }
 
@@ -71,24 +69,37 @@ type builder struct {
 	segment
 	byWord, byTerm map[string]*postings
 	total          int
-	sessions       map[string]uint16
-	hashes         []byte
-	groups, facets []byte
 	present        []*postings
+	facets         facets
+
+	groupOfDoc []group
+	sessions   map[uint64]group // by the hash of their ids, those of earlier segments too
+	numbered   group            // twice the groups so far
+	hashes     []byte
+	block      group
+	room       int // for more documents in that block
 }
 
 func newBuilder(base uint64) *builder {
 	return &builder{
 		segment: segment{Base: base, First: math.MaxInt64},
-		byWord:  map[string]*postings{}, byTerm: map[string]*postings{}, sessions: map[string]uint16{},
+		byWord:  map[string]*postings{}, byTerm: map[string]*postings{}, sessions: map[uint64]group{},
+	}
+}
+
+// follow takes in the groups of an earlier segment, so that a session that goes on keeps its number.
+func (b *builder) follow(hashes []byte) {
+	for hash := range slices.Chunk(hashes, 8) {
+		b.sessions[binary.BigEndian.Uint64(hash)] = b.numbered + 1
+		b.numbered += 2
 	}
 }
 
 func (b *builder) full() bool {
-	return b.total >= maxSegmentPostings || len(b.byWord) >= maxSegmentWords || b.Sessions == maxSegmentSessions
+	return b.total >= maxSegmentPostings || len(b.byWord) >= maxSegmentWords
 }
 
-func (b *builder) add(doc int, e *event.Event) {
+func (b *builder) add(doc uint32, e *event.Event) {
 	weight := importance(e)
 	if weight == 0 {
 		return
@@ -108,21 +119,18 @@ func (b *builder) add(doc int, e *event.Event) {
 	damping := saturation * (1 - lengthEffect + lengthEffect*float64(length)/usualLength)
 	for _, list := range b.present {
 		strength := weight * float64(list.count) / (float64(list.count) + damping)
-		list.encoded = append(binary.AppendUvarint(list.encoded, uint64(doc-list.last)), byte(max(1, maxWeight*strength)))
-		list.docs, list.last, list.count = list.docs+1, doc, 0
+		list.arrived = append(binary.AppendUvarint(list.arrived, uint64(doc-list.last)), byte(max(1, maxWeight*strength)))
+		list.last, list.count = doc, 0
 	}
 	b.total += len(b.present)
 	b.Docs++
 
-	seconds := min(max(e.Time.Unix(), 0), math.MaxUint32)
-	b.First, b.Last = min(b.First, seconds), max(b.Last, seconds)
-	b.facets = binary.LittleEndian.AppendUint32(append(padded(b.facets, doc*facetSize), facetOf(e)), uint32(seconds))
-	if e.Session != "" {
-		b.groups = binary.LittleEndian.AppendUint16(padded(b.groups, 2*doc), b.groupOf(e.Session))
-	}
+	b.First, b.Last = min(b.First, secondsOf(e)), max(b.Last, secondsOf(e))
+	b.facets.add(int(doc), e)
+	b.groupOfDoc = append(padded(b.groupOfDoc, int(doc)), b.groupOf(e.Session))
 }
 
-func padded(column []byte, size int) []byte { return append(column, make([]byte, size-len(column))...) }
+func padded[T any](column []T, size int) []T { return append(column, make([]T, size-len(column))...) }
 
 func (b *builder) postingsOf(word string) *postings {
 	list := b.byWord[word]
@@ -138,36 +146,42 @@ func (b *builder) postingsOf(word string) *postings {
 	return list
 }
 
-func (b *builder) groupOf(session string) uint16 {
-	group := b.sessions[session]
-	if group == 0 {
-		b.Sessions++
-		group = uint16(b.Sessions)
-		b.sessions[strings.Clone(session)] = group
-		hash := fnv.New64a()
-		hash.Write([]byte(session))
-		b.hashes = hash.Sum(b.hashes)
+func (b *builder) groupOf(session string) group {
+	if session == "" {
+		if b.room == 0 {
+			b.block, b.room = b.newGroup(0), blockSize
+		}
+		b.room--
+		return b.block
 	}
-	return group
+	hasher := fnv.New64a()
+	hasher.Write([]byte(session))
+	hash := hasher.Sum64()
+	if b.sessions[hash] == 0 {
+		b.sessions[hash] = b.newGroup(hash) + 1
+	}
+	return b.sessions[hash]
 }
 
-// A facet is one byte: whether the event failed, its source from 1, and its kind.
-const (
-	failedBit   = 0x80
-	sourceShift = 3
-	kindMask    = 1<<sourceShift - 1
-)
+func (b *builder) newGroup(hash uint64) group {
+	b.hashes = binary.BigEndian.AppendUint64(b.hashes, hash)
+	b.Groups++
+	b.numbered += 2
+	return b.numbered - 2
+}
 
-func facetOf(e *event.Event) byte {
-	facet := byte((slices.Index(event.Sources, e.Source)+1)<<sourceShift | slices.Index(Kinds, e.Kind))
-	if e.Failed() {
-		facet |= failedBit
+// sorted appends a term's postings, by group.
+func (b *builder) sorted(into []posting, list *postings) []posting {
+	for c := (cursor{rest: list.arrived}); len(c.rest) > 0; {
+		c.advance()
+		into = append(into, postingOf(b.groupOfDoc[c.serial], uint32(c.serial), c.weight))
 	}
-	return facet
+	slices.Sort(into)
+	return into
 }
 
 // write lays the terms out in pages. An entry is the term, sharing its start
-// with the one before; the number of documents; and the postings, or none if
+// with the one before; the numbers of documents and of runs; and the postings, or none if
 // they have a key of their own.
 func (b *builder) write(prefix string, changes map[string][]byte) {
 	lists := make([]*postings, 0, len(b.byTerm))
@@ -175,18 +189,21 @@ func (b *builder) write(prefix string, changes map[string][]byte) {
 		lists = append(lists, list)
 	}
 	slices.SortFunc(lists, func(a, b *postings) int { return cmp.Compare(a.term, b.term) })
-	var page []byte
+	var page, inline []byte
+	var sorted []posting
 	previous := ""
 	for i, list := range lists {
 		shared := 0
 		for shared < min(len(previous), len(list.term)) && previous[shared] == list.term[shared] {
 			shared++
 		}
-		inline := list.encoded
+		var runs int
+		sorted, list.arrived = b.sorted(sorted[:0], list), nil
+		inline, runs = appendRuns(inline[:0], sorted)
 		if len(inline) > maxInlineSize {
-			changes[prefix+postingsPart+list.term], inline = list.encoded, nil
+			changes[prefix+postingsPart+list.term], inline = slices.Clone(inline), inline[:0]
 		}
-		for _, n := range []int{shared, len(list.term) - shared, list.docs, len(inline)} {
+		for _, n := range []int{shared, len(list.term) - shared, len(sorted), runs, len(inline)} {
 			page = binary.AppendUvarint(page, uint64(n))
 		}
 		page = append(append(page, list.term[shared:]...), inline...)
@@ -195,8 +212,5 @@ func (b *builder) write(prefix string, changes map[string][]byte) {
 			page, previous = nil, ""
 		}
 	}
-	changes[prefix+facetsPart] = b.facets
-	if b.Sessions > 0 {
-		changes[prefix+groupsPart], changes[prefix+sessionsPart] = padded(b.groups, 2*b.Size), b.hashes
-	}
+	changes[prefix+classesPart], changes[prefix+timesPart], changes[prefix+groupsPart] = b.facets.classes, b.facets.times, b.hashes
 }

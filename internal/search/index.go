@@ -9,20 +9,16 @@ package search
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
-	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 )
 
 // version changes whenever terms or weights do, and the index is then rebuilt.
-const version = 1
+const version = 2
 
 // Table holds indexes.
 type Table interface {
 	Get(key string) ([]byte, error)
-	// Append is Get into a buffer.
-	Append(buffer []byte, key string) ([]byte, error)
 	// Ceiling returns the first entry whose key is key or above; its key is "" if there is none.
 	Ceiling(key string) (string, []byte, error)
 	Keys(prefix string) ([]string, error)
@@ -52,11 +48,11 @@ type manifest struct {
 // segment covers the serials from Base to Base+Size-1. Within it, a document
 // goes by its distance from Base.
 type segment struct {
-	Base     uint64 `json:"base"`
-	Size     int    `json:"size"`
-	Docs     int    `json:"docs"` // those with any term
-	Sessions int    `json:"sessions,omitempty"`
-	Full     bool   `json:"full,omitempty"`
+	Base   uint64 `json:"base"`
+	Size   int    `json:"size"`
+	Docs   int    `json:"docs"`   // those with any term
+	Groups int    `json:"groups"` // those that start in it
+	Full   bool   `json:"full,omitempty"`
 	// The range of the documents' times, in Unix seconds.
 	First int64 `json:"first"`
 	Last  int64 `json:"last"`
@@ -66,9 +62,9 @@ type segment struct {
 const (
 	pagePart     = "t" // then the page's last term: terms, with their postings if those are short
 	postingsPart = "p" // then a term: its postings, if they are long
-	groupsPart   = "g" // for each document, its session's number from 1, in two bytes
-	sessionsPart = "s" // for each session, a hash of its id, in eight bytes
-	facetsPart   = "f" // for each document, its kind, its source and its time
+	groupsPart   = "g" // for each group that starts in it, eight bytes: a hash of its session's id, or 0
+	classesPart  = "c" // for each document, its class
+	timesPart    = "w" // for each document, its time
 )
 
 func (x Index) manifestKey() string { return x.Name + "/manifest" }
@@ -149,12 +145,19 @@ func (x Index) extend(m *manifest, last uint64) error {
 		m.Segments = m.Segments[:len(m.Segments)-1]
 	}
 	b := newBuilder(m.covered() + 1)
+	for _, earlier := range m.Segments {
+		hashes, err := x.Table.Get(x.prefix(earlier) + groupsPart)
+		if err != nil {
+			return err
+		}
+		b.follow(hashes)
+	}
 	last = min(last, b.Base+maxSegmentDocs-1)
 	err := x.Feed.After(b.Base-1, func(serial uint64, e *event.Event) bool {
 		if serial > last {
 			return false
 		}
-		if b.add(int(serial-b.Base), e); b.full() {
+		if b.add(uint32(serial-b.Base), e); b.full() {
 			last = serial
 		}
 		return true
@@ -170,21 +173,4 @@ func (x Index) extend(m *manifest, last uint64) error {
 		return err
 	}
 	return x.Table.Write(changes)
-}
-
-// Filter limits a search. Its zero value lets all through.
-type Filter struct {
-	Kinds   []event.Kind   `json:"kinds,omitempty"`
-	Sources []event.Source `json:"sources,omitempty"`
-	Failed  bool           `json:"failed,omitempty"`
-	Since   time.Time      `json:"since,omitzero"`
-	Until   time.Time      `json:"until,omitzero"`
-}
-
-// Kinds lists the kinds of event that can be found. Their order is part of the index's format.
-var Kinds = []event.Kind{event.Prompt, event.Command, event.Commit, event.Note, event.Custom, event.Edit, event.Session, VaultNote}
-
-func (f Filter) allows(kind event.Kind, source event.Source, failed bool) bool {
-	return (len(f.Kinds) == 0 || slices.Contains(f.Kinds, kind)) &&
-		(len(f.Sources) == 0 || slices.Contains(f.Sources, source)) && (failed || !f.Failed)
 }

@@ -1,272 +1,262 @@
 package search
 
 import (
-	"cmp"
-	"encoding/binary"
-	"math"
+	"container/heap"
 	"slices"
-	"sync"
-
-	"github.com/brainsyncd/brainsyncd/internal/event"
 )
+
+// Scores are whole numbers, so that a group's bound is never a rounding below its score.
+type score uint32
 
 const (
-	// completionWorth is what a term that only starts with a word counts for.
-	completionWorth = 0.7
-	// sessionWorth is what a word counts for if the session holds it elsewhere
+	// scoreUnit is the score that a hit shows as 1.
+	scoreUnit = 1 << 20
+	// completionPercent is what a term that only starts with a word counts for.
+	completionPercent = 70
+	// sessionPercent is what a word counts for if the session holds it elsewhere
 	// than in its best event: people remember a conversation, not one message.
-	sessionWorth = 0.6
-	// spare is how many candidates are kept for each hit, as some prove gone or equal.
-	spare = 4
-	// maxRounds is how often a search goes on below candidates that did not fill it.
-	maxRounds = 6
+	sessionPercent = 60
 )
 
+func (s score) percent(n uint64) score { return score(uint64(s) * n / 100) }
+
+// list is the postings of one term in one segment.
+type list struct {
+	source  *source
+	word    int
+	worth   score // of a weight of 1
+	encoded []byte
+}
+
+// link is a run, in the chain of its group's runs.
+type link struct {
+	run
+	list, next int32 // next is -1 at the end
+}
+
+// candidate is the best that a group has left to offer.
 type candidate struct {
-	index  *Index
+	score score // a bound, while serial is 0
+	group group
+	chain int32
+	// serial is the document with that score.
 	serial uint64
-	score  float32
 }
 
-// ranking scores every document that holds any word of the query.
+// ranking yields one index's documents, best first and the later of equals first.
+// It starts from a bound for each group, and reads a group's postings only when
+// its bound is the best that is left: the work hardly grows with the matches.
 type ranking struct {
-	words  []word
-	filter Filter
-	size   int
-	below  float32     // what scores this or more has had its turn
-	best   []candidate // best first; until the end, only of documents outside any session
-
-	// What each conversation holds, across segments, by its number in sessions:
-	// its best event, and each word's best score in any of its events.
-	sessions     map[sessionKey]int
-	sessionBest  []candidate
-	sessionWords []float32
-
-	// For the segment at hand. They are used again for the next.
-	docs             []uint32 // those with a score
-	groups, postings []byte
+	sieve   *sieve
+	lists   []list
+	links   []link
+	queue   queue
+	readers []reader
+	anyBest []score
 }
 
-type sessionKey struct {
-	index *Index
-	hash  uint64
-}
-
-// scorePool holds tables of one score for each document of a segment, all zero.
-var scorePool = sync.Pool{New: func() any { return new([maxSegmentDocs]float32) }}
-
-func newRanking(sources []source, words []word, filter Filter, limit int, below float32) *ranking {
-	sessions := 0 // about as many as will be met, since growing costs more than the scoring
+func newRanking(sources []*source, words []word, filter *sieve) (*ranking, error) {
+	r := &ranking{sieve: filter, anyBest: make([]score, len(words))}
+	groups := 0
 	for _, s := range sources {
-		docs := 0
-		for _, e := range slices.Concat(s.entries...) {
-			docs += e.docs
+		groups += s.segment.Groups
+	}
+	runs, err := r.load(sources, words)
+	if err != nil || runs == 0 {
+		return r, err
+	}
+	// Growing into these would cost more than the scoring.
+	r.links, r.queue = make([]link, 0, runs), make(queue, 0, min(runs, groups))
+	r.bound(make([]tally, groups))
+	heap.Init(&r.queue)
+	return r, nil
+}
+
+// load reads the lists, in the order of the words.
+func (r *ranking) load(sources []*source, words []word) (runs int, err error) {
+	sources = slices.DeleteFunc(sources, func(s *source) bool {
+		return r.sieve.passesNoneOf(s.segment) || !slices.ContainsFunc(s.entries, func(e []entry) bool { return len(e) > 0 })
+	})
+	for _, s := range sources {
+		if err := r.sieve.load(s); err != nil {
+			return 0, err
 		}
-		sessions += min(docs, s.segment.Sessions)
 	}
-	return &ranking{
-		words: words, filter: filter, size: spare * limit, below: below, sessions: make(map[sessionKey]int, sessions),
-		sessionBest: make([]candidate, 0, sessions), sessionWords: make([]float32, 0, sessions*len(words)),
-	}
-}
-
-// columns is what a segment knows of each document.
-type columns struct {
-	groups, hashes, facets []byte // facets only if the filter needs them
-	allowed                [256]bool
-	since, until           int64
-}
-
-func (r *ranking) columnsOf(s *source) (c *columns, err error) {
-	c = &columns{until: math.MaxInt64}
-	if !r.filter.Since.IsZero() {
-		c.since = r.filter.Since.Unix()
-	}
-	if !r.filter.Until.IsZero() {
-		c.until = r.filter.Until.Unix()
-	}
-	if s.segment.Last < c.since || s.segment.First > c.until || !slices.ContainsFunc(s.entries, func(e []entry) bool { return len(e) > 0 }) {
-		return nil, nil
-	}
-	get := func(into []byte, part string) []byte {
-		column, failure := s.index.Table.Append(into[:0], s.index.prefix(s.segment)+part)
-		err = cmp.Or(err, failure)
-		return column
-	}
-	if s.segment.Sessions > 0 {
-		r.groups = get(r.groups, groupsPart)
-		c.groups, c.hashes = r.groups, get(nil, sessionsPart)
-	}
-	if len(r.filter.Kinds)+len(r.filter.Sources) > 0 || r.filter.Failed || s.segment.First < c.since || s.segment.Last > c.until {
-		c.facets = get(nil, facetsPart)
-		for facet := range c.allowed {
-			var source event.Source
-			if i := facet&^failedBit>>sourceShift - 1; 0 <= i && i < len(event.Sources) {
-				source = event.Sources[i]
+	for i, w := range words {
+		for _, s := range sources {
+			for _, e := range s.entries[i] {
+				l := list{s, i, w.worth, e.postings}
+				if e.term != w.term {
+					l.worth = max(1, l.worth.percent(completionPercent))
+				}
+				if len(l.encoded) == 0 {
+					if l.encoded, err = s.part(postingsPart + e.term); err != nil {
+						return 0, err
+					}
+				}
+				r.lists, runs = append(r.lists, l), runs+e.runs
 			}
-			c.allowed[facet] = r.filter.allows(Kinds[facet&kindMask], source, facet&failedBit != 0)
 		}
 	}
-	return c, err
+	return runs, nil
 }
 
-func (c *columns) allows(doc uint32) bool {
-	facet := c.facets[doc*facetSize:]
-	seconds := int64(binary.LittleEndian.Uint32(facet[1:]))
-	return c.allowed[facet[0]] && c.since <= seconds && seconds <= c.until
+// tally is a group's bound while it is summed. A word counts once, by its best run.
+type tally struct {
+	place int32 // in the queue, from 1
+	word  int32
+	best  score // of that word
 }
 
-func (c *columns) group(doc uint32) int {
-	if c.groups == nil {
+func (r *ranking) bound(tallies []tally) {
+	for i := range r.lists {
+		l := &r.lists[i]
+		for g, run := range runsIn(l.encoded) {
+			most := run.most(l.encoded)
+			if l.source.classes != nil || l.source.times != nil {
+				if most = r.mostThatPasses(l, run); most == 0 {
+					continue
+				}
+			}
+			t := &tallies[g/2]
+			if t.place == 0 {
+				r.queue = append(r.queue, candidate{group: g, chain: -1})
+				t.place = int32(len(r.queue))
+			}
+			if t.word != int32(l.word) {
+				t.word, t.best = int32(l.word), 0
+			}
+			c := &r.queue[t.place-1]
+			r.links = append(r.links, link{run, int32(i), c.chain})
+			best := max(t.best, l.worth*score(most))
+			c.chain, c.score, t.best = int32(len(r.links)-1), c.score+best-t.best, best
+		}
+	}
+}
+
+func (r *ranking) mostThatPasses(l *list, run run) (most byte) {
+	for c := run.cursor(l.encoded, 0); c.serial != noSerial; c.advance() {
+		if r.sieve.passes(&l.source.facets, c.serial) {
+			most = max(most, c.weight)
+		}
+	}
+	return most
+}
+
+// prospect is the most that any document that is left can score.
+func (r *ranking) prospect() score {
+	if len(r.queue) == 0 {
 		return 0
 	}
-	return int(binary.LittleEndian.Uint16(c.groups[2*doc:]))
+	return r.queue[0].score
 }
 
-func (r *ranking) score(s *source) error {
-	c, err := r.columnsOf(s)
-	if c == nil || err != nil {
-		return err
+// step works on the best prospect, and returns it once it is certain. Of a
+// session, only its best document is offered, and none that is above the ceiling.
+func (r *ranking) step(ceiling score) (found candidate, ok bool) {
+	top := &r.queue[0]
+	found = *top
+	if found.serial != 0 && found.group.isSession() {
+		top.score = 0
+	} else {
+		r.read(top, ceiling)
 	}
-	scores := scorePool.Get().(*[maxSegmentDocs]float32)
-	groups := s.segment.Sessions + 1
-	bestOfWord := make([]float32, len(r.words)*groups)
-	r.docs = r.docs[:0]
-	for i, w := range r.words {
-		// A word counts once, however many of its completions a document holds.
-		var counted *[maxSegmentDocs]float32
-		if len(s.entries[i]) > 1 {
-			counted = scorePool.Get().(*[maxSegmentDocs]float32)
+	if top.score == 0 {
+		heap.Pop(&r.queue)
+	} else {
+		heap.Fix(&r.queue, 0)
+	}
+	return found, found.serial != 0 && found.score <= ceiling
+}
+
+// nextOf returns the best document that is left in any ranking, and that ranking's position.
+func nextOf(rankings []*ranking, ceiling score) (found candidate, from int, ok bool) {
+	for !ok {
+		var best score
+		for i, r := range rankings {
+			if r.prospect() > best {
+				best, from = r.prospect(), i
+			}
 		}
-		for _, e := range s.entries[i] {
-			if len(e.postings) == 0 {
-				if r.postings, err = s.index.Table.Append(r.postings[:0], s.index.prefix(s.segment)+postingsPart+e.term); err != nil {
-					return err
+		if best == 0 {
+			break
+		}
+		found, ok = rankings[from].step(ceiling)
+	}
+	return found, from, ok
+}
+
+// reader is a cursor, with what its postings count for.
+type reader struct {
+	cursor
+	*list
+}
+
+// read finds a group's best document after the one that c holds, or gives c a score of 0.
+func (r *ranking) read(c *candidate, ceiling score) {
+	r.readers = r.readers[:0]
+	serial := noSerial
+	for at := c.chain; at >= 0; at = r.links[at].next {
+		l := &r.lists[r.links[at].list]
+		r.readers = append(r.readers, reader{r.links[at].cursor(l.encoded, l.source.segment.Base), l})
+		serial = min(serial, r.readers[len(r.readers)-1].serial)
+	}
+	clear(r.anyBest)
+	before := *c
+	for c.score = 0; serial != noSerial; {
+		doc := serial
+		var total score
+		total, serial = r.take(doc)
+		offered := before.serial != 0 && (total > before.score || total == before.score && doc >= before.serial)
+		if total >= c.score && (c.group.isSession() || !offered && total <= ceiling) {
+			c.score, c.serial = total, doc
+		}
+	}
+	if c.group.isSession() {
+		var anywhere score
+		for _, best := range r.anyBest {
+			anywhere += best
+		}
+		c.score += (anywhere - c.score).percent(sessionPercent)
+	}
+}
+
+// take scores one document, and moves the readers on to the next.
+func (r *ranking) take(serial uint64) (total score, next uint64) {
+	next = noSerial
+	word, best := -1, score(0)
+	for i := range r.readers {
+		at := &r.readers[i]
+		if at.serial == serial {
+			if s := at.source; r.sieve.passes(&s.facets, serial-s.segment.Base) {
+				if at.word != word {
+					word, best = at.word, 0
 				}
-				e.postings = r.postings
+				gain := max(best, at.worth*score(at.weight)) - best
+				best, total = best+gain, total+gain
+				r.anyBest[word] = max(r.anyBest[word], best)
 			}
-			worth := w.rarity
-			if e.term != w.term {
-				worth *= completionWorth
-			}
-			r.docs = slices.Grow(r.docs, e.docs)
-			r.add(e.postings, worth, c, scores, counted, bestOfWord[i*groups:][:groups])
+			at.advance()
 		}
-		if counted != nil {
-			for _, doc := range r.docs {
-				counted[doc] = 0
-			}
-			scorePool.Put(counted)
-		}
+		next = min(next, at.serial)
 	}
-	r.harvest(s, c, scores, bestOfWord)
-	scorePool.Put(scores)
+	return total, next
+}
+
+// queue is a heap of candidates.
+type queue []candidate
+
+func (q *queue) Len() int      { return len(*q) }
+func (q *queue) Swap(i, j int) { (*q)[i], (*q)[j] = (*q)[j], (*q)[i] }
+func (q *queue) Push(c any)    { *q = append(*q, c.(candidate)) }
+
+// Pop returns nothing, since step has the candidate already.
+func (q *queue) Pop() any {
+	*q = (*q)[:len(*q)-1]
 	return nil
 }
 
-// add is the inner loop of a search.
-func (r *ranking) add(postings []byte, worth float32, c *columns, scores, counted *[maxSegmentDocs]float32, bestOfGroup []float32) {
-	docs, doc := r.docs, uint32(0)
-	for i := 0; i < len(postings); i += 2 {
-		if postings[i] < 0x80 {
-			doc += uint32(postings[i])
-		} else {
-			distance, size := binary.Uvarint(postings[i:])
-			doc, i = doc+uint32(distance), i+size-1
-		}
-		if c.facets != nil && !c.allows(doc) {
-			continue
-		}
-		score := worth * float32(postings[i+1])
-		if scores[doc] == 0 {
-			docs = append(docs, doc)
-		}
-		if counted == nil {
-			scores[doc] += score
-		} else if score > counted[doc] {
-			scores[doc] += score - counted[doc]
-			counted[doc] = score
-		}
-		if group := c.group(doc); group != 0 && score > bestOfGroup[group] {
-			bestOfGroup[group] = score
-		}
-	}
-	r.docs = docs
-}
-
-// harvest takes the best of a segment's scores, the later of equals, and clears them.
-func (r *ranking) harvest(s *source, c *columns, scores *[maxSegmentDocs]float32, bestOfWord []float32) {
-	type scored struct {
-		doc   uint32
-		score float32
-	}
-	at := func(found scored) candidate {
-		return candidate{s.index, s.segment.Base + uint64(found.doc), found.score}
-	}
-	best := make([]scored, s.segment.Sessions+1)
-	for _, doc := range slices.Backward(r.docs) {
-		found := scored{doc, scores[doc]}
-		scores[doc] = 0
-		if group := c.group(doc); group != 0 {
-			if found.score > best[group].score {
-				best[group] = found
-			}
-		} else if found.score < r.below && (len(r.best) < r.size || found.score > r.best[r.size-1].score) {
-			r.keep(at(found))
-		}
-	}
-	for group, found := range best {
-		if found.score == 0 {
-			continue
-		}
-		n := r.number(sessionKey{s.index, binary.BigEndian.Uint64(c.hashes[8*(group-1):])})
-		if found.score > r.sessionBest[n].score {
-			r.sessionBest[n] = at(found)
-		}
-		for i, score := range r.wordsOf(n) {
-			r.wordsOf(n)[i] = max(score, bestOfWord[i*len(best)+group])
-		}
-	}
-}
-
-func (r *ranking) number(key sessionKey) int {
-	n, known := r.sessions[key]
-	if !known {
-		n = len(r.sessions)
-		r.sessions[key] = n
-		r.sessionBest = append(r.sessionBest, candidate{})
-		r.sessionWords = append(r.sessionWords, make([]float32, len(r.words))...)
-	}
-	return n
-}
-
-func (r *ranking) wordsOf(session int) []float32 {
-	return r.sessionWords[session*len(r.words):][:len(r.words)]
-}
-
-func (r *ranking) keep(found candidate) {
-	at, _ := slices.BinarySearchFunc(r.best, found, byScore)
-	r.best = slices.Insert(r.best, at, found)
-	r.best = r.best[:min(len(r.best), r.size)]
-}
-
-func byScore(a, b candidate) int {
-	if order := cmp.Compare(b.score, a.score); order != 0 {
-		return order
-	}
-	return cmp.Or(cmp.Compare(b.serial, a.serial), cmp.Compare(a.index.Name, b.index.Name))
-}
-
-func (r *ranking) candidates() []candidate {
-	for n, found := range r.sessionBest {
-		var anywhere float32
-		for _, score := range r.wordsOf(n) {
-			anywhere += score
-		}
-		found.score += sessionWorth * max(0, anywhere-found.score)
-		if found.score < r.below && (len(r.best) < r.size || found.score >= r.best[r.size-1].score) {
-			r.keep(found)
-		}
-	}
-	return r.best
+func (q *queue) Less(i, j int) bool {
+	a, b := &(*q)[i], &(*q)[j]
+	return a.score > b.score || a.score == b.score && a.group > b.group
 }

@@ -93,16 +93,16 @@ func matchesIn(text string, words []word) []match {
 
 // richestWindow returns the match from which a snippet shows the most of the query.
 func richestWindow(matches []match, words []word) (first match) {
-	var most float32
+	var most score
 	for i, from := range matches {
 		var shown uint32
-		var worth float32
+		var worth score
 		for _, m := range matches[i:] {
 			if m.end > from.start+snippetSize-snippetLead {
 				break
 			}
 			if shown&(1<<m.word) == 0 {
-				shown, worth = shown|1<<m.word, worth+words[m.word].rarity
+				shown, worth = shown|1<<m.word, worth+words[m.word].worth
 			}
 		}
 		if worth > most {
