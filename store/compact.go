@@ -72,6 +72,7 @@ func (s *Store) startNext(fill func(path string) error) (*Store, error) {
 // becomeNext puts the next file in place. It is locked all the while, so no
 // other process gets in between. The caller holds s.committing.
 func (s *Store) becomeNext(next *Store) error {
+	defer s.commits.Add(1)
 	s.swapping.Lock()
 	defer s.swapping.Unlock()
 	if err := os.Rename(next.path, s.path); err != nil {

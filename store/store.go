@@ -46,6 +46,7 @@ type Store struct {
 	found    os.FileInfo  // the file that Open saw
 	broken   atomic.Bool  // damage has been seen
 	written  atomic.Bool  // since it was opened or backed up
+	commits  atomic.Uint64
 
 	refusal atomic.Pointer[error] // why the last write failed, if the system refused it
 

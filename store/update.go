@@ -81,6 +81,7 @@ func (s *Store) commit(group []*write) error {
 	}
 	s.refusal.Store(nil)
 	s.written.Store(true)
+	s.commits.Add(1)
 	for _, w := range group {
 		if w.changed {
 			s.keepRecent(w.recent)
@@ -88,6 +89,9 @@ func (s *Store) commit(group []*write) error {
 	}
 	return nil
 }
+
+// Commits is a number that grows whenever what the store holds may have changed.
+func (s *Store) Commits() uint64 { return s.commits.Load() }
 
 // unchangedUnless is the result of a write that did or did not change something.
 func unchangedUnless(changed bool, err error) error {

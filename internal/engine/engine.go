@@ -4,6 +4,7 @@
 package engine
 
 import (
+	"encoding/json"
 	"log/slog"
 	"sync"
 	"time"
@@ -66,7 +67,8 @@ type Engine struct {
 	searching     searchState
 	projectLocks  sync.Map // project id → *sync.Mutex
 
-	lastSeen sync.Map // by project
+	standings memo[standing]
+	cards     memo[json.RawMessage]
 }
 
 // Open opens the store. While another process has it, the error is store.ErrBusy.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/brief"
 	"github.com/brainsyncd/brainsyncd/internal/config"
+	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/statefile"
 	"github.com/brainsyncd/brainsyncd/internal/synapse"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
@@ -21,7 +22,10 @@ func (e *Engine) knownFixes(id string) (fixes []finding.Fix) {
 // sharedFixes returns the cross-project patterns, given the fixes of one project.
 func (e *Engine) sharedFixes(id string, own []finding.Fix) []synapse.Shared {
 	projects, _ := e.Projects() // a broken registry is reported wherever projects are needed
-	var all []synapse.ProjectFixes
+	return synapse.CrossProject(e.fixesOf(projects, id, own))
+}
+
+func (e *Engine) fixesOf(projects project.Set, id string, own []finding.Fix) (all []synapse.ProjectFixes) {
 	for _, p := range projects {
 		fixes := own
 		if p.ID != id {
@@ -29,7 +33,7 @@ func (e *Engine) sharedFixes(id string, own []finding.Fix) []synapse.Shared {
 		}
 		all = append(all, synapse.ProjectFixes{Private: p.Private, Fixes: fixes})
 	}
-	return synapse.CrossProject(all)
+	return all
 }
 
 // SavedFixes reads the fixes that a project has found.

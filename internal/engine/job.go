@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"sync"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/git"
@@ -136,14 +137,14 @@ func (j *job) end() {
 
 // checkRoot keeps a missing folder from ever reading as a deletion of its files.
 func checkRoot(p project.Project) error {
-	root, err := os.Open(p.Root + "/") // the slash refuses anything but a folder
+	root, err := unix.Open(p.Root, unix.O_DIRECTORY|unix.O_CLOEXEC, 0) // os.Open makes more calls, and status asks for every project
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is missing, so the project is paused; if it moved, run `brainsyncd add` in its new place", p.Root)
 	}
 	if err != nil {
-		return fmt.Errorf("%w, so the project is paused", err)
+		return fmt.Errorf("%s: %w, so the project is paused", p.Root, err)
 	}
-	return root.Close()
+	return unix.Close(root)
 }
 
 // warn notes a fault that does not stop the job, such as one unreadable file.

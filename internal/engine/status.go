@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
@@ -39,6 +40,8 @@ type ProjectStatus struct {
 	LastActivity time.Time `json:"last_activity,omitzero"`
 	Faults       []Fault   `json:"faults,omitempty"`
 	Held         []Hold    `json:"held,omitempty"`
+
+	revision uint64
 }
 
 // Hold is a file that is no longer updated.
@@ -101,40 +104,37 @@ func (e *Engine) Status(_ context.Context, call Call, _ None) (StatusResult, err
 func faultOf(step, message string) Fault { return Fault{Step: step, Messages: []string{message}} }
 
 func (e *Engine) projectStatus(p project.Project, asOf time.Time) (ProjectStatus, error) {
-	status := ProjectStatus{ID: p.ID, Name: p.Name, Root: p.Root, Private: p.Private}
-	var err error
-	if status.LastActivity, err = e.lastActivity(p.ID, asOf); err != nil {
-		return status, err
-	}
+	s, err := e.standing(p.ID, asOf)
+	status := ProjectStatus{ID: p.ID, Name: p.Name, Root: p.Root, Private: p.Private, LastActivity: s.lastActivity, Faults: s.faults, revision: s.revision}
 	if err := checkRoot(p); err != nil {
 		status.Paused, status.Faults = true, []Fault{faultOf("root", err.Error())}
-		return status, nil
 	}
-	status.Faults, err = e.faults(p.ID)
 	return status, err
 }
 
-// lastSeen is a project's last activity at a revision of its trace.
-type lastSeen struct {
-	revision uint64
-	at       time.Time
+// standing is what the store holds for a project's line.
+type standing struct {
+	revision     uint64
+	lastActivity time.Time
+	faults       []Fault
 }
 
-// lastActivity remembers its answer, since the dashboard asks for every project's every few seconds.
-func (e *Engine) lastActivity(id string, asOf time.Time) (time.Time, error) {
-	seen := lastSeen{revision: e.Revision(id)}
-	kept, _ := e.lastSeen.Load(id)
-	if last, ok := kept.(lastSeen); ok && last.revision == seen.revision && asOf.IsZero() {
-		return last.at, nil
-	}
-	err := e.store.Trace(id).Scan(event.Query{Until: asOf, NewestFirst: true}, func(last *event.Event) bool {
-		if last.Source != event.Self {
-			seen.at = last.Time
+func (e *Engine) standing(id string, asOf time.Time) (standing, error) {
+	read := func() (s standing, err error) {
+		if s.faults, err = e.faults(id); err != nil {
+			return s, err
 		}
-		return last.Source == event.Self
-	})
-	if err == nil && asOf.IsZero() {
-		e.lastSeen.Store(id, seen)
+		s.revision, s.faults = e.Revision(id), slices.Clip(s.faults)
+		err = e.store.Trace(id).Scan(event.Query{Until: asOf, NewestFirst: true}, func(last *event.Event) bool {
+			if last.Source != event.Self {
+				s.lastActivity = last.Time
+			}
+			return last.Source == event.Self
+		})
+		return s, err
 	}
-	return seen.at, err
+	if !asOf.IsZero() {
+		return read()
+	}
+	return e.standings.get(e.store, id, read)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
+	"github.com/brainsyncd/brainsyncd/internal/synapse"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/internal/vault/library"
@@ -64,9 +65,10 @@ func (j *job) approved(v vault.Vault) library.Library {
 
 // offers gathers the notes and the cross-project fixes of the projects that are not private.
 func (j *job) offers(projects project.Set) ([]review.Project, error) {
-	shared := j.sharedFixes("", nil)
+	fixes := j.fixesOf(projects, "", nil)
+	shared := synapse.CrossProject(fixes)
 	var offers []review.Project
-	for _, p := range projects {
+	for i, p := range projects {
 		if p.Private {
 			continue
 		}
@@ -74,7 +76,7 @@ func (j *job) offers(projects project.Set) ([]review.Project, error) {
 		if err != nil {
 			return nil, err
 		}
-		offer, known := review.Project{Name: p.Name, Notes: current}, j.knownFixes(p.ID)
+		offer, known := review.Project{Name: p.Name, Notes: current}, fixes[i].Fixes
 		for _, s := range shared {
 			if s.Advice != "" && slices.ContainsFunc(known, func(fix finding.Fix) bool { return fix.Signature == s.Signature }) {
 				offer.Fixes = append(offer.Fixes, s.Fix)

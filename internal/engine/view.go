@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/digest"
@@ -29,7 +30,7 @@ type ProjectsView struct {
 // ProjectRow is one project among all.
 type ProjectRow struct {
 	ProjectStatus
-	Card *Card `json:"card,omitempty"` // nil until the project's first sync
+	Card json.RawMessage `json:"card,omitempty"` // a Card as it was kept; nil until the project's first sync
 	// Revision is the trace's. A card of another revision is behind.
 	Revision uint64 `json:"revision"`
 }
@@ -45,14 +46,25 @@ func (e *Engine) ViewProjects(ctx context.Context, call Call, _ None) (ProjectsV
 		view.Now = call.AsOf
 	}
 	for i, p := range status.Projects {
-		view.Projects[i] = ProjectRow{ProjectStatus: p, Revision: e.Revision(p.ID)}
+		view.Projects[i] = ProjectRow{ProjectStatus: p, Revision: p.revision}
 		if !p.Paused || !view.AsOf {
 			call.Dir = p.Root
 			// One project's fault must not hide the others. Its own view shows it.
-			view.Projects[i].Card, _ = recall(ctx, e, call, p.ID, cardKey, func(s summary) Card { return s.card })
+			view.Projects[i].Card, _ = e.card(ctx, call, p.ID)
 		}
 	}
 	return view, nil
+}
+
+func (e *Engine) card(ctx context.Context, call Call, id string) (json.RawMessage, error) {
+	if call.AsOf.IsZero() {
+		return e.cards.get(e.store, id, func() (json.RawMessage, error) { return e.store.Table(cacheTable).Get(id + cardKey) })
+	}
+	card, err := recall(ctx, e, call, id, cardKey, func(s summary) Card { return s.card })
+	if card == nil {
+		return nil, err
+	}
+	return json.Marshal(card)
 }
 
 // ViewProject returns the project's digest, or nil before its first sync.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"testing"
@@ -49,7 +50,8 @@ func TestViewsWaitForNoLockAndPagesLoseNoEvent(t *testing.T) {
 	}
 	defer e.lockProject(added.Project.ID).Unlock()
 
-	if view, err := e.ViewProjects(ctx, call, None{}); err != nil || view.Projects[0].Card.Revision == view.Projects[0].Revision {
+	var card Card
+	if view, err := e.ViewProjects(ctx, call, None{}); err != nil || json.Unmarshal(view.Projects[0].Card, &card) != nil || card.Revision == view.Projects[0].Revision {
 		t.Errorf("the card does not show that it is behind: %+v, %v", view, err)
 	}
 	if d, err := e.ViewProject(ctx, call, None{}); d == nil {
