@@ -1,8 +1,10 @@
 package rpc
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
+	jsonv2 "encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -73,10 +75,10 @@ func AskDaemon[Request, Result any](ctx context.Context, paths config.Paths, op 
 	}
 	_ = conn.SetDeadline(time.Now().Add(patience))
 	_ = json.NewEncoder(conn).Encode(request{op.Name, call, encoded}) // a failure shows as a missing acceptance
-	replies := json.NewDecoder(conn)
+	replies := bufio.NewReader(conn)
 	for broken := ErrNoDaemon; ; broken = errDaemonLeft {
 		var r reply[Result]
-		if err := replies.Decode(&r); err != nil {
+		if err := readLine(replies, &r); err != nil {
 			return none, explain(ctx, err, broken)
 		}
 		_ = conn.SetDeadline(time.Time{})
@@ -85,17 +87,25 @@ func AskDaemon[Request, Result any](ctx context.Context, paths config.Paths, op 
 			return none, r.Error
 		case r.Done:
 			if raw, ok := any(&r.Result).(*[]byte); ok {
-				rest := make([]byte, len("\n")+r.Bytes)
-				if _, err := io.ReadFull(io.MultiReader(replies.Buffered(), conn), rest); err != nil {
+				*raw = make([]byte, r.Bytes)
+				if _, err := io.ReadFull(replies, *raw); err != nil {
 					return none, explain(ctx, err, errDaemonLeft)
 				}
-				*raw = rest[len("\n"):]
 			}
 			return r.Result, nil
 		case r.Progress != nil && call.Progress != nil:
 			call.Progress(*r.Progress)
 		}
 	}
+}
+
+// readLine decodes in one pass, where encoding/json checks the whole line first.
+func readLine(from *bufio.Reader, into any) error {
+	line, err := from.ReadBytes('\n')
+	if err != nil {
+		return err
+	}
+	return jsonv2.Unmarshal(line, into, json.DefaultOptionsV1(), json.ReportErrorsWithLegacySemantics(false))
 }
 
 func dial(socket string) (net.Conn, error) {
@@ -116,7 +126,7 @@ func explain(ctx context.Context, err, broken error) error {
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
 		return errors.New("the daemon does not answer; run `brainsyncd restart`")
 	}
-	if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+	if _, ok := errors.AsType[*jsonv2.SemanticError](err); ok {
 		return fmt.Errorf("the running daemon is another version (%w); run `brainsyncd restart`", err)
 	}
 	return broken

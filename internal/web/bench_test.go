@@ -84,7 +84,7 @@ func BenchmarkViews(b *testing.B) {
 		{"search", "search?q=tide40x+tide123", ".hit", "search", `{"text":"tide40x tide123","typing":true,"all":true,"limit":30}`},
 	} {
 		b.Run(view.name+"/request", func(b *testing.B) {
-			compare(b, 30, func(i int) time.Duration {
+			compare(b, 6, 5, func(i int) time.Duration {
 				s, start := sites[i], time.Now()
 				if status, _, text := s.request(http.MethodPost, s.url+"api/"+strings.Replace(view.operation, "ID", s.id, 1), view.request, nil); status != http.StatusOK || len(text) < 100 {
 					b.Fatal(status, text)
@@ -94,7 +94,7 @@ func BenchmarkViews(b *testing.B) {
 		})
 		b.Run(view.name+"/page", func(b *testing.B) {
 			needBrowser(b)
-			compare(b, 1, func(i int) time.Duration {
+			compare(b, 1, 1, func(i int) time.Duration {
 				if pages[i] == nil {
 					pages[i] = sites[i].window()
 				}
@@ -111,11 +111,15 @@ const timeUntilShown = `new Promise((done) => {
 	look();
 })`
 
-func compare(b *testing.B, turns int, measure func(size int) time.Duration) {
+func compare(b *testing.B, turns, repeats int, measure func(size int) time.Duration) {
 	var times [2][]time.Duration
 	for b.Loop() {
 		for range turns {
-			times[0], times[1] = append(times[0], measure(0)), append(times[1], measure(1))
+			for size := range times {
+				for range repeats { // in one process, each size evicts the other's parsed registry
+					times[size] = append(times[size], measure(size))
+				}
+			}
 		}
 	}
 	fast := func(all []time.Duration) float64 { slices.Sort(all); return all[len(all)/10].Seconds() * 1000 }
