@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
@@ -22,6 +24,30 @@ func At(top string) (Repo, bool) {
 	common, _ := follow(repo.GitDir, "commondir", "") // only a linked worktree has one
 	repo.CommonDir = cmp.Or(common, repo.GitDir)
 	return repo, true
+}
+
+// ordinary is At for a checkout about which git need not be asked: the user's
+// own, on a branch, and with a config that neither moves the work tree, nor
+// names a filter, nor takes in another file. It errs on the side of asking.
+func ordinary(top string) (Repo, bool) {
+	top, err := filepath.EvalSymlinks(top)
+	if err != nil || !filepath.IsAbs(top) {
+		return Repo{}, false
+	}
+	dir := filepath.Join(top, ".git")
+	for _, folder := range []string{top, dir, filepath.Join(dir, "objects"), filepath.Join(dir, "refs")} {
+		if info, err := os.Lstat(folder); err != nil || !info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
+			return Repo{}, false
+		}
+	}
+	head, _ := markdown.ReadBytes(filepath.Join(dir, "HEAD"))
+	content, err := markdown.ReadBytes(filepath.Join(dir, "config"))
+	config := strings.Replace(strings.ToLower(string(content)), "\tbare = false\n", "", 1)
+	if err != nil || !strings.HasPrefix(string(head), "ref: refs/heads/") || lex.Contains(config, "bare", "worktree", "filter", "include") {
+		return Repo{}, false
+	}
+	repo, ok := At(top)
+	return repo, ok && repo.CommonDir == dir
 }
 
 // LinkedDir returns the git dir that the .git file of a worktree or a submodule

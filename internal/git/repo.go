@@ -18,6 +18,9 @@ type Repo struct {
 
 // Open finds the checkout that holds dir. Outside any, the error is ErrNotRepository.
 func Open(ctx context.Context, dir string) (Repo, error) {
+	if repo, ok := ordinary(dir); ok {
+		return repo, nil
+	}
 	out, err := Ask(ctx, dir, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
 	if err != nil {
 		return Repo{}, err

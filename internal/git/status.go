@@ -94,6 +94,9 @@ func afterFields(entry string, n int) string {
 // withoutFilters also disables the clean filters that the repository itself
 // configures, which status would run. The user's global ones (Git LFS) stay.
 func withoutFilters(ctx context.Context, dir string) ([]string, error) {
+	if _, ok := ordinary(dir); ok {
+		return inert, nil
+	}
 	out, err := Ask(ctx, dir, "config", "-z", "--show-scope", "--name-only", "--get-regexp", `^filter\..*\.(clean|process)$`)
 	if err != nil && !Exited(err, 1) {
 		return nil, err
