@@ -1,17 +1,15 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/projectdocs"
+	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/tasks"
 )
@@ -103,31 +101,10 @@ func (j *job) datedRecords(in digest.Input, files []string) ([]digest.Record, er
 	}
 	loose := slices.DeleteFunc(slices.Clone(in.Git.Status.Changes), func(c git.Change) bool { return !slices.Contains(files, c.Path) })
 	return cached(j, "digest/records", stampOf(files, loose), func() ([]digest.Record, error) {
-		// In a treeless clone this fails, and the records keep the dates that they give themselves.
-		out, _ := git.Run(j.ctx, in.Root, "log", "-z", "--reverse", "--relative", "--format=%ct", "--name-status", "-M", "--diff-filter=AR", "--",
-			":(icase,glob)**/*adr*/*.md", ":(icase,glob)**/*decision*/*.md", ":(icase,glob)**/adr*.md")
-		added := firstAdded(git.Fields(out))
+		added := gitlog.FirstAdded(j.ctx, in.Root, files, ":(icase,glob)**/*adr*/*.md", ":(icase,glob)**/*decision*/*.md", ":(icase,glob)**/adr*.md")
 		for i, r := range records {
 			records[i].Added = added[r.File]
 		}
 		return records, j.ctx.Err()
 	})
-}
-
-// firstAdded reads a log, oldest first, of commit times with additions and renames.
-func firstAdded(fields []string) map[string]time.Time {
-	added := map[string]time.Time{}
-	var at time.Time
-	for ; len(fields) > 1; fields = fields[1:] {
-		switch field := strings.TrimSpace(fields[0]); {
-		case field == "A":
-			added[fields[1]], fields = at, fields[1:]
-		case strings.HasPrefix(field, "R") && len(fields) > 2:
-			added[fields[2]], fields = cmp.Or(added[fields[1]], at), fields[2:]
-		default:
-			seconds, _ := strconv.ParseInt(field, 10, 64) // git prints a broken date as nothing
-			at = time.Unix(seconds, 0)
-		}
-	}
-	return added
 }
