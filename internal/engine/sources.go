@@ -47,7 +47,7 @@ func (j *job) readCortex() error {
 func (j *job) readFiles() error {
 	ours, err := j.ours()
 	if err == nil {
-		_, err = files.Scan(j.ctx, j.project, j.data, ours, j.clock())
+		_, err = files.Scan(j.ctx, j.project, j.data, j.status, ours, j.clock())
 	}
 	return err
 }

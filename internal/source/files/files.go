@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
@@ -23,8 +24,9 @@ const maxPaths = 20
 // Scan records one Change event for all that changed since the last scan, and
 // reports whether there was any. The first scan only takes note of what is
 // there. Ignored files, and those for which ours is true, never count; ours
-// may be nil. With nothing changed, nothing is committed.
-func Scan(ctx context.Context, p project.Project, sink event.Sink, ours func(rel string) bool, now time.Time) (changed bool, err error) {
+// may be nil. status gives the root's git status. With nothing changed, nothing
+// is committed.
+func Scan(ctx context.Context, p project.Project, sink event.Sink, status func() (git.Status, error), ours func(rel string) bool, now time.Time) (changed bool, err error) {
 	if ours == nil {
 		ours = func(string) bool { return false }
 	}
@@ -35,7 +37,7 @@ func Scan(ctx context.Context, p project.Project, sink event.Sink, ours func(rel
 		return false, startEmpty(p, sink, now)
 	}
 	// The cursor keeps names as they are, so one that holds a secret is left out.
-	tree, err := readTree(ctx, p, func(rel string) bool { return ours(rel) || redact.String(rel) != rel })
+	tree, err := readTree(ctx, p, status, func(rel string) bool { return ours(rel) || redact.String(rel) != rel })
 	if err != nil {
 		return false, err
 	}

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
 	"github.com/brainsyncd/brainsyncd/internal/testenv/property"
@@ -48,8 +49,10 @@ func (f *folder) must(err error) {
 	}
 }
 
+func (f *folder) status() (git.Status, error) { return git.ReadStatus(f.Context(), f.p.Root) }
+
 func (f *folder) scan() (bool, error) {
-	return Scan(f.Context(), f.p, &f.sink, func(rel string) bool { return rel == "STATUS.md" }, time.Now())
+	return Scan(f.Context(), f.p, &f.sink, f.status, func(rel string) bool { return rel == "STATUS.md" }, time.Now())
 }
 
 // expect scans for one new event with these paths, or none, and then for nothing.
@@ -145,7 +148,7 @@ func TestWorkIsDatedByItsFiles(t *testing.T) {
 	f.write("a")
 	edited, restarted := time.Now().Add(time.Hour).Truncate(time.Second), time.Now().Add(48*time.Hour)
 	f.must(os.Chtimes(filepath.Join(f.p.Root, "a"), edited, edited))
-	_, err := Scan(t.Context(), f.p, &f.sink, nil, restarted)
+	_, err := Scan(t.Context(), f.p, &f.sink, f.status, nil, restarted)
 	if events := f.sink.Trace("p"); err != nil || len(events) != 1 || !events[0].Time.Equal(edited) {
 		t.Errorf("events = %+v, error = %v", events, err)
 	}

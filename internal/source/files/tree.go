@@ -44,10 +44,10 @@ func isEmpty(root string) (bool, error) {
 	return err != nil, nil
 }
 
-func readTree(ctx context.Context, p project.Project, ours func(string) bool) (tree, error) {
+func readTree(ctx context.Context, p project.Project, readStatus func() (git.Status, error), ours func(string) bool) (tree, error) {
 	t := tree{root: p.Root}
 	var paths []string
-	status, err := git.ReadStatus(ctx, p.Root)
+	status, err := readStatus()
 	switch {
 	case errors.Is(err, git.ErrNotRepository) || errors.Is(err, exec.ErrNotFound):
 		paths, err = project.Files(ctx, p.Root)
