@@ -12,7 +12,7 @@ import (
 
 // In reports whether word is one of the list's.
 func In(word, list string) bool {
-	if word == "" || strings.Contains(word, " ") {
+	if word == "" {
 		return false
 	}
 	for from := 0; ; {
@@ -22,7 +22,7 @@ func In(word, list string) bool {
 		}
 		start, end := from+i, from+i+len(word)
 		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return true
+			return !strings.Contains(word, " ")
 		}
 		from = start + 1
 	}

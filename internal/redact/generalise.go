@@ -42,6 +42,9 @@ func Homes(text, home string) string {
 	if len(home) > 1 {
 		text = replaceWhole(text, home, "~")
 	}
+	if !strings.Contains(text, "/home/") && !strings.Contains(text, "Users") {
+		return text
+	}
 	return homes().ReplaceAllString(text, "$1~")
 }
 

@@ -40,10 +40,10 @@ var shapes = [...]shape{
 	{"eyJ", 30, ".+/="}, // base64 of a JSON object: a JWT, or a token like one
 }
 
-var shapesByInitial = sync.OnceValue(func() *[256][]shape {
-	var index [256][]shape
-	for _, s := range shapes {
-		index[s.prefix[0]] = append(index[s.prefix[0]], s)
+var shapesByInitial = sync.OnceValue(func() *[256][]*shape {
+	var index [256][]*shape
+	for i, s := range shapes {
+		index[s.prefix[0]] = append(index[s.prefix[0]], &shapes[i])
 	}
 	return &index
 })
@@ -75,7 +75,7 @@ func prefixed(text string, start int) span {
 		return span{}
 	}
 	for _, s := range shapesByInitial()[rest[0]] {
-		if !strings.HasPrefix(rest, s.prefix) {
+		if rest[1] != s.prefix[1] || !strings.HasPrefix(rest, s.prefix) {
 			continue
 		}
 		inTail := func(c byte) bool { return isWord(c) || oneOf(c, s.extra) }

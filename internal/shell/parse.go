@@ -172,7 +172,9 @@ func (r *reader) call(call *syntax.CallExpr) {
 		return
 	}
 	risk := r.floor
-	raw, values := make([]string, len(call.Args)), make([]string, len(call.Args))
+	n := len(call.Args)
+	both := make([]string, 2*n)
+	raw, values := both[:n:n], both[n:]
 	for i, arg := range call.Args {
 		var static bool
 		raw[i] = r.text(arg)
@@ -186,12 +188,12 @@ func (r *reader) call(call *syntax.CallExpr) {
 	if bin, ok := strings.CutSuffix(raw[len(raw)-1], "bin/activate"); ok && lex.In(values[0], "source .") {
 		r.venv = bin + "bin/"
 	}
-	switch {
-	case lex.In(values[0], "cd pushd"):
+	switch values[0] {
+	case "cd", "pushd":
 		target, _ := first(skipFlags(values[1:], ""))
 		r.chdir(target)
 		r.floor, r.venv = risk, ""
-	case lex.In(values[0], "set popd true :"):
+	case "set", "popd", "true", ":":
 	default:
 		r.command(Step{Dir: r.dir, Env: slices.Concat(r.env, env), Words: raw, Risk: risk}, values)
 	}

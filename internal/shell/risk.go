@@ -28,7 +28,10 @@ const (
 
 // risk judges a classified step. Only checks and reads can be harmless.
 func risk(step *Step, executable, task string) Risk {
-	words := lex.NameWords(task)
+	var words []string
+	if task != "" {
+		words = lex.NameWords(task)
+	}
 	// Within a check's name some words only choose a variant, as in "assembleRelease".
 	formats := slices.Contains(words, "spotless") || step.Role == Format
 	words = slices.DeleteFunc(words, func(word string) bool {
@@ -36,14 +39,14 @@ func risk(step *Step, executable, task string) Risk {
 			step.Role.IsCheck() && lex.In(step.Program, "gradle gradlew") && lex.In(word, "debug release")
 	})
 	switch {
-	case lex.In(step.Program, harmfulPrograms), anyIn(step.Args, "--push --publish --deploy"),
-		step.Program == "find" && anyIn(step.Args, "-delete"),
+	case known()[step.Program].harmful, hasFlag(step.Args, "--push --publish --deploy"),
+		step.Program == "find" && hasFlag(step.Args, "-delete"),
 		step.Role == VCS && harmfulToRepository(step.Program, task, step.Args),
 		step.Role != Look && anyIn(words, harmfulWords):
 		return Harmful
 	case !step.Role.IsCheck() && step.Role != Look,
 		changesFiles(step.Program, step.Args),
-		anyIn(words, doubtfulWords), anyIn(step.Args, doubtfulFlags),
+		anyIn(words, doubtfulWords), hasFlag(step.Args, doubtfulFlags),
 		!inProject(executable) && !strings.HasPrefix(executable, "/usr/") && !strings.HasPrefix(executable, "/bin/"),
 		lex.In(step.Program, "docker podman docker-compose terraform tofu helm"),
 		step.Program == "git" && anyIn(step.Args[:min(len(step.Args), 1)], "-c"),
@@ -75,7 +78,7 @@ func changesFiles(program string, args []string) bool {
 	case "awk":
 		return has(func(arg string) bool { return strings.Contains(arg, "system") || strings.ContainsAny(arg, ">|") })
 	case "find", "fd":
-		return anyIn(args, "-exec -execdir -ok -okdir -delete -fprint -fprintf -fls -x -X --exec --exec-batch")
+		return hasFlag(args, "-exec -execdir -ok -okdir -delete -fprint -fprintf -fls -x -X --exec --exec-batch")
 	case "sort", "tree":
 		return anyIn(args, "-o")
 	case "go":

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
@@ -43,19 +44,35 @@ func IsCommon(word string) bool {
 		func(list string) bool { return lex.In(word, list) }) || toolRole(word) != ""
 }
 
-// toolRole is the role of a program that has only one.
+// traits is what the long lists say of a program.
+type traits struct {
+	role                          Role // if it has only one
+	runsTasks, toolchain, harmful bool
+}
+
+// known indexes the long lists, as a history asks them about each of its steps.
+var known = sync.OnceValue(func() map[string]traits {
+	index := make(map[string]traits, 400)
+	mark := func(list string, set func(*traits)) {
+		for program := range strings.FieldsSeq(list) {
+			t := index[program]
+			set(&t)
+			index[program] = t
+		}
+	}
+	for role, list := range map[Role]string{Look: lookers, Format: formatters, Lint: linters, Typecheck: typecheckers, Test: testers, Build: builders} {
+		mark(list, func(t *traits) { t.role = role })
+	}
+	mark(taskRunners, func(t *traits) { t.runsTasks = true })
+	mark(toolchains, func(t *traits) { t.toolchain = true })
+	mark(harmfulPrograms, func(t *traits) { t.harmful = true })
+	return index
+})
+
+// toolRole is the role of a program that runs only one kind of check.
 func toolRole(program string) Role {
-	switch {
-	case lex.In(program, formatters):
-		return Format
-	case lex.In(program, linters):
-		return Lint
-	case lex.In(program, typecheckers):
-		return Typecheck
-	case lex.In(program, testers):
-		return Test
-	case lex.In(program, builders):
-		return Build
+	if role := known()[program].role; role != Look {
+		return role
 	}
 	return ""
 }
@@ -65,14 +82,14 @@ func toolRole(program string) Role {
 func taskRole(name string) Role {
 	role := Other
 	for _, word := range lex.NameWords(name) {
-		switch {
-		case lex.In(word, "fmt format formatting prettier spotless") || lex.In(word, formatters):
+		switch tool := toolRole(word); {
+		case lex.In(word, "fmt format formatting prettier spotless") || tool == Format:
 			return Format
-		case lex.In(word, "typecheck typechecks types typing type dialyzer") || lex.In(word, typecheckers):
+		case lex.In(word, "typecheck typechecks types typing type dialyzer") || tool == Typecheck:
 			return Typecheck
-		case lex.In(word, "lint lints linter clippy vet credo analyze checkstyle") || lex.In(word, linters):
+		case lex.In(word, "lint lints linter clippy vet credo analyze checkstyle") || tool == Lint:
 			return Lint
-		case lex.In(word, "test tests spec specs e2e coverage cov nextest unit integration smoke runtest") || lex.In(word, testers):
+		case lex.In(word, "test tests spec specs e2e coverage cov nextest unit integration smoke runtest") || tool == Test:
 			return Test
 		case lex.In(word, "build compile assemble bundle codegen generate gen document"):
 			return Build
@@ -92,18 +109,18 @@ func classify(step *Step, values []string) {
 	step.Program, step.Args = programName(values[0]), values[1:]
 	task := ""
 	program, args := step.Program, step.Args
-	switch {
-	case lex.In(program, "git gh"):
+	switch is := known()[program]; {
+	case program == "git" || program == "gh":
 		task, step.Role = versionControl(program, args)
-	case lex.In(program, lookers):
+	case is.role == Look:
 		step.Role = Look
-	case toolRole(program) != "":
+	case is.role != "":
 		task, step.Role = singleTool(program, args)
 	case lex.In(program, nodeManagers):
 		task, step.Role = nodeTask(program, args)
-	case lex.In(program, taskRunners):
+	case is.runsTasks:
 		task, step.Role = runnerTasks(program, args)
-	case lex.In(program, toolchains):
+	case is.toolchain:
 		task, step.Role = subcommand(program, args)
 	case program == "Rscript" && len(args) > 1 && args[0] == "-e" && packageCall(args[1]) != "": // R's tasks are functions
 		task = packageCall(args[1])
@@ -123,7 +140,7 @@ func classify(step *Step, values []string) {
 		}
 	}
 	step.Name = strings.TrimSpace(program + " " + task)
-	asksOnly := anyIn(args, "--help --version") || lex.In(task, "version help") || step.Role == Test && anyIn(args, "--list --collect-only")
+	asksOnly := hasFlag(args, "--help --version") || lex.In(task, "version help") || step.Role == Test && hasFlag(args, "--list --collect-only")
 	step.Risk = max(step.Risk, risk(step, values[0], task))
 	switch {
 	case asksOnly:

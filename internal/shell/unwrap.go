@@ -55,7 +55,7 @@ func programName(word string) string {
 	if i := strings.LastIndexByte(name, '@'); i > 0 {
 		name = name[:i]
 	}
-	if bare := strings.TrimRight(name, "0123456789."); lex.In(bare, "python pip") {
+	if bare := strings.TrimRight(name, "0123456789."); bare == "python" || bare == "pip" {
 		return bare
 	}
 	return name
@@ -83,6 +83,9 @@ func pacing(program string, args []string) (rest []string, ok bool) {
 
 // wrapped returns the command that program runs on behalf of its caller, if any.
 func wrapped(step *Step, program string, args []string) []string {
+	if program == "git" || known()[program].role != "" { // most steps
+		return nil
+	}
 	sub, rest := first(skipFlags(args, managerFlags))
 	switch {
 	case lex.In(program, "sudo doas"):

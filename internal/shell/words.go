@@ -17,6 +17,16 @@ func anyIn(words []string, list string) bool {
 	return false
 }
 
+// hasFlag is anyIn for a list of flags, which most words can be seen not to be.
+func hasFlag(words []string, flags string) bool {
+	for i, word := range words {
+		if isFlag(word) && anyIn(words[i:i+1], flags) {
+			return true
+		}
+	}
+	return false
+}
+
 func join(words []string) string { return strings.Join(words, " ") }
 
 func isFlag(word string) bool { return strings.HasPrefix(word, "-") }

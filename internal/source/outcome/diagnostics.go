@@ -8,14 +8,17 @@ import (
 
 // located recognises a message of a compiler or linter about a place in a file.
 func located(line string, indented bool) (sign, bool) {
-	first, rest, _ := strings.Cut(line, " ")
+	if indented && number(line) == "" {
+		return sign{}, false
+	}
+	first, rest := firstWord(line)
 	if indented {
 		return stylish(first, rest)
 	}
 	if isRuleCode(first) && rest != "" { // ruff, which gives the place on the next line
 		return sign{class: lint, text: line, key: first}, true
 	}
-	if lex.StartsWith(rest, "lint/", "assist/") && strings.Contains(rest, "━") { // biome
+	if (strings.HasPrefix(rest, "lint/") || strings.HasPrefix(rest, "assist/")) && strings.Contains(rest, "━") { // biome
 		rule, _, _ := strings.Cut(rest, " ")
 		return sign{class: lint, text: first + ": (" + rule + ")", key: rule}, true
 	}
@@ -49,7 +52,7 @@ func located(line string, indented bool) (sign, bool) {
 // place counts the numbers of "a.go:1:2:", "a.ts(1,2):" or "A.java:[1,2]", and
 // is 0 for any other word.
 func place(word string) int {
-	if word == "" || isLetter(word[len(word)-1]) {
+	if word == "" || isLetter(word[len(word)-1]) || strings.IndexByte(word, '.') < 0 {
 		return 0
 	}
 	end := strings.IndexAny(word, ":(")
@@ -102,8 +105,9 @@ func isRuleCode(word string) bool {
 
 // stylish recognises ESLint's "  12:5  error  Message  rule-name".
 func stylish(first, rest string) (sign, bool) {
-	row, column, _ := strings.Cut(first, ":")
-	if !isCount(row) || column == "" || number(column) != column {
+	row := number(first)
+	column, placed := strings.CutPrefix(first[len(row):], ":")
+	if !placed || !isCount(row) || column == "" || number(column) != column {
 		return sign{}, false
 	}
 	rest = strings.TrimSpace(rest)
@@ -122,7 +126,7 @@ func stylish(first, rest string) (sign, bool) {
 
 // rustLint joins rustc's heading with the note that names its lint.
 func (r *reading) rustLint(line string) (sign, bool) {
-	if lex.StartsWith(line, "error: ", "warning: ") {
+	if strings.HasPrefix(line, "error: ") || strings.HasPrefix(line, "warning: ") {
 		r.heading = line
 	}
 	if r.heading == "" || !strings.HasPrefix(line, "= ") {

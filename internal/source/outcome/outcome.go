@@ -169,11 +169,14 @@ func answersNo(run Run, steps []shell.Step) bool {
 	return slices.Contains([]string{"git grep", "git diff", "git config", "git check-ignore", "git merge-base"}, last.Name)
 }
 
+// NoSuchFile is in every output whose Verdict has Missing paths.
+const NoSuchFile = "o such file or directory"
+
 // missingPaths lists the operands of ls, cat and their like that did not exist.
 func missingPaths(signs []sign, steps []shell.Step) []string {
 	var missing []string
 	for _, s := range signs {
-		if s.class != complaint || !strings.Contains(s.text, "o such file or directory") {
+		if s.class != complaint || !strings.Contains(s.text, NoSuchFile) {
 			continue
 		}
 		for _, step := range steps {

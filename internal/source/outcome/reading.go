@@ -72,11 +72,15 @@ func read(run Run, thorough bool) reading {
 		output = head[:strings.LastIndexByte(head, '\n')+1] + tail[strings.IndexByte(tail, '\n')+1:]
 	}
 	var r reading
+	drawn := strings.IndexByte(output, '\x1b') >= 0 || strings.IndexByte(output, '\r') >= 0
 	for raw := range strings.Lines(output) {
 		r.inHunk = strings.HasPrefix(raw, "@@ -") || r.inHunk && strings.IndexByte(" +-\\", raw[0]) >= 0
 		if len(raw) > maxLine || r.inHunk {
 			r.lines++
 			continue
+		}
+		if drawn {
+			raw = asShown(raw)
 		}
 		line, indented := clean(raw)
 		if line == "" {
@@ -106,8 +110,8 @@ func (r *reading) add(s sign) {
 	}
 }
 
-// clean removes colours, overwritten progress and the labels of task runners.
-func clean(line string) (text string, indented bool) {
+// asShown removes colours and overwritten progress.
+func asShown(line string) string {
 	for strings.IndexByte(line, '\x1b') >= 0 {
 		before, after, found := strings.Cut(line, "\x1b[")
 		if !found {
@@ -116,13 +120,33 @@ func clean(line string) (text string, indented bool) {
 		after = strings.TrimLeft(after, "0123456789;?")
 		line = before + after[min(1, len(after)):]
 	}
+	line = trimEnd(line)
+	if strings.IndexByte(line, '\r') >= 0 {
+		line = line[strings.LastIndexByte(line, '\r')+1:]
+	}
+	return line
+}
+
+func trimEnd(line string) string {
 	for line != "" && line[len(line)-1] <= ' ' {
 		line = line[:len(line)-1]
 	}
-	if strings.Contains(line, "\r") {
-		line = line[strings.LastIndexByte(line, '\r')+1:]
+	return line
+}
+
+// firstWord cuts at the first space. It takes half the time of strings.Cut,
+// which counts over millions of lines.
+func firstWord(line string) (word, rest string) {
+	if at := strings.IndexByte(line, ' '); at >= 0 {
+		return line[:at], line[at+1:]
 	}
-	label, rest, _ := strings.Cut(line, " ")
+	return line, ""
+}
+
+// clean removes the labels of task runners, and the space around a line.
+func clean(line string) (text string, indented bool) {
+	line = trimEnd(line)
+	label, rest := firstWord(line)
 	switch {
 	case rest == "" || len(label) < 3:
 	case label[0] == '[' && label[len(label)-1] == ']' && label[1] >= 'a' && label != "[error]" && label != "[warn]": // mise

@@ -17,7 +17,8 @@ func (r *reading) recognise(line string, indented bool, command string) (sign, b
 	if s, ok := located(line, indented); ok {
 		return s, true
 	}
-	if !indented && complains(line, command) {
+	labelled := !indented && strings.IndexByte(line[:min(len(line), maxLabel)], ':') >= 0
+	if labelled && complains(line, command) {
 		return sign{class: complaint, proof: certain, text: line}, true
 	}
 	if c, p, ok := byStart(line, indented); ok {
@@ -26,13 +27,28 @@ func (r *reading) recognise(line string, indented bool, command string) (sign, b
 	switch {
 	case countsFailures(line):
 		return sign{class: summary, proof: certain, text: line}, true
-	case !indented && isException(line):
+	case labelled && isException(line):
 		return sign{class: message, proof: unlessPassed, text: line}, true
-	case lex.StartsWith(line, "ok ", "PASS", "--- PASS", "=== RUN", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "✓", "✔", "(pass)"),
-		line == "OK", line == "0 fail", len(line) < 100 && strings.IndexByte("=T0123456789", line[0]) >= 0 && lex.Contains(line, " passed", " passing", " 0 failures"):
-		r.passed = true
 	}
+	r.passed = r.passed || passes(line)
 	return sign{}, false
+}
+
+// maxLabel is how far into a line the name of a program or an exception may reach.
+const maxLabel = 100
+
+// passes recognises a test runner's word that something went well.
+func passes(line string) bool {
+	switch c := line[0]; {
+	case c == '=' || c == 'T' || c-'0' < 10:
+		return line == "0 fail" || strings.HasPrefix(line, "=== RUN") ||
+			len(line) < 100 && (strings.Contains(line, " passed") || strings.Contains(line, " passing") || strings.Contains(line, " 0 failures"))
+	case c == 'o' || c == 'O':
+		return strings.HasPrefix(line, "ok ") || line == "OK"
+	case c == 'P' || c == '-' || c == 't' || c == 'B' || c == '[' || c == '(' || c == "✓"[0]:
+		return lex.StartsWith(line, "PASS", "--- PASS", "test result: ok", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "✓", "✔", "(pass)")
+	}
+	return false
 }
 
 // start is how the lines of one kind begin.
@@ -97,8 +113,8 @@ func byStart(line string, indented bool) (class, proof, bool) {
 // complains reports whether the shell, or a program of the command, says that
 // it could not do as asked: "ls: x: No such file or directory".
 func complains(line, command string) bool {
-	speaker, said, ok := strings.Cut(line[:min(len(line), 100)], ":")
-	if !ok || speaker == "" || said == "" || strings.ContainsAny(speaker, " \t") {
+	speaker, said, ok := strings.Cut(line[:min(len(line), maxLabel)], ":")
+	if !ok || speaker == "" || said == "" || strings.IndexByte(speaker, ' ') >= 0 || strings.IndexByte(speaker, '\t') >= 0 {
 		return false
 	}
 	said = line[len(speaker)+1:]
@@ -140,7 +156,10 @@ func countsFailures(line string) bool {
 	if c := line[0]; c == '=' || c == '#' || c == "✖"[0] {
 		line = strings.TrimLeft(line, "=✖ℹ# ")
 	}
-	if number(line) == "" && !lex.StartsWith(line, "Test", "Found ", "Ran ", "Executed ", "Summary", "Lint: ", "fail ") {
+	capital := line != "" && line[0]-'A' < 26
+	opens := number(line) != "" || strings.HasPrefix(line, "fail ") || capital && lex.StartsWith(line, "Test", "Found ", "Ran ", "Executed ", "Summary", "Lint: ")
+	// Most lines that open with a number are numbered source, which is costly to split.
+	if !opens || !lex.Contains(line, "ail", "rror", "ffense", "issues:") {
 		return false
 	}
 	words := strings.FieldsFunc(line, func(r rune) bool {
@@ -175,7 +194,9 @@ func number(text string) string {
 
 // isException recognises "ValueError: …" and "Error [ERR_X]: …".
 func isException(line string) bool {
-	name, _, found := strings.Cut(line[:min(len(line), 100)], ": ")
-	name, _, _ = strings.Cut(name, " [")
-	return found && !strings.Contains(name, " ") && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception"))
+	line = line[:min(len(line), maxLabel)]
+	word, rest := firstWord(line)
+	name, closed := strings.CutSuffix(word, ":")
+	return (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception")) &&
+		(closed && len(word) < len(line) || !closed && strings.HasPrefix(rest, "[") && strings.Contains(rest, ": "))
 }

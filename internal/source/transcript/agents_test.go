@@ -191,6 +191,22 @@ func TestCodexTools(t *testing.T) {
 		"plan x | items x", "tool docs | type mcp | is ok | detail find", "command sleep 9 | is cancelled")
 }
 
+// Codex tells of one command twice: to the model, cut short, and in its own account.
+func TestCodexSecondAccountAddsOnlyMissedPaths(t *testing.T) {
+	account := func(id, command, output string) string {
+		return strings.Replace(codexRecord("event_msg", fmt.Sprintf(
+			`"type":"exec_command_end","call_id":%q,"command":["sh","-c",%q],"exit_code":1,"aggregated_output":%s`, id, command, quote(output))), "00Z", "05Z", 1)
+	}
+	const cut = "Chunk ID: 1\nProcess exited with code 1\nOutput:\nerror: cut\n"
+	m := newMachine(t, app)
+	m.write(codexDir+"a.jsonl", codexMeta("a", ""),
+		codexCall("1", "exec_command", `{"cmd":"make"}`), codexOutput("1", cut), account("1", "make", "error: whole"),
+		codexCall("2", "exec_command", `{"cmd":"ls x; make"}`), codexOutput("2", cut), account("2", "ls x; make", "ls: x: No such file or directory"),
+		codexCall("3", "exec_command", `{"cmd":"tox"}`), account("3", "tox", "error: only"), codexOutput("3", cut))
+	m.expect(app, "command make | is failed | errors error: cut", "command ls x; make | is failed | errors error: cut", "miss x",
+		"command tox | is failed | errors error: only")
+}
+
 func TestCodexForksAndSubagents(t *testing.T) {
 	m := newMachine(t, app)
 	parent := codexMeta("a", "") + codexPrompt("yes") + codexPrompt("yes") + codexCall("1", "exec_command", `{"cmd":"make"}`)

@@ -27,11 +27,11 @@ func responseItem(s *session.Session, payload *fastjson.Value) {
 	case "local_shell_call":
 		command(s, cmp.Or(id(), session.String(payload, "id")), payload.Get("action"))
 	case "custom_tool_call":
-		switch input := session.String(payload, "input"); session.String(payload, "name") {
+		switch session.View(payload, "name") {
 		case "apply_patch":
-			patch(s, id(), input, "")
+			patch(s, id(), session.View(payload, "input"), "")
 		case "exec":
-			script(s, id(), input)
+			script(s, id(), session.String(payload, "input"))
 		}
 	case "function_call_output", "custom_tool_call_output":
 		answer(s, id(), payload.Get("output"))
@@ -76,6 +76,9 @@ func command(s *session.Session, id string, args *fastjson.Value) {
 func patch(s *session.Session, id, text, dir string) {
 	var names []string
 	for line := range strings.Lines(text) {
+		if line[0] != '*' {
+			continue
+		}
 		action, name, _ := strings.Cut(line, ": ")
 		if slices.Contains([]string{"*** Add File", "*** Update File", "*** Delete File", "*** Move to"}, action) {
 			if name = strings.TrimSpace(name); !path.IsAbs(name) {
@@ -111,11 +114,14 @@ func answer(s *session.Session, id string, output *fastjson.Value) {
 	}
 	if parts := output.GetArray(); len(parts) == len(calls)+1 && bytes.HasPrefix(parts[0].GetStringBytes("text"), []byte(completed)) {
 		for i, c := range calls { // a script printed one reply for each
-			settle(s, c, jsonReply(s, c, session.String(parts[i+1], "text")))
+			settle(s, c, jsonReply(s, c, session.View(parts[i+1], "text")))
 		}
 		return
 	}
-	text := session.Text(output)
+	text := session.View(output)
+	if text == "" {
+		text = session.Text(output)
+	}
 	if strings.HasPrefix(text, "Script ") {
 		scriptAnswer(s, calls, text)
 		return
@@ -125,7 +131,7 @@ func answer(s *session.Session, id string, output *fastjson.Value) {
 	}
 }
 
-// reply is the answer to one call, in whichever shape it came.
+// reply is the answer to one call, in whichever shape it came. Its texts are views.
 type reply struct {
 	output  string
 	exit    int
@@ -162,8 +168,11 @@ func parseReply(s *session.Session, c *session.Call, text string) reply {
 }
 
 func jsonReply(s *session.Session, c *session.Call, text string) reply {
-	v, err := s.Nested.Parse(text)
-	if err != nil || !v.Exists("output") {
+	var v *fastjson.Value
+	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "{") && strings.HasSuffix(trimmed, "}") {
+		v, _ = s.Nested.Parse(text) // a script may print anything
+	}
+	if !v.Exists("output") {
 		return reply{output: text, exit: outcome.NoExit}
 	}
 	r := reply{exit: outcome.NoExit}
@@ -174,7 +183,7 @@ func jsonReply(s *session.Session, c *session.Call, text string) reply {
 		r.job = strconv.Itoa(job)
 	}
 	if r.exit != 0 || !outcome.Plain(c.Event.Summary) { // else nothing in it matters
-		r.output = session.String(v, "output")
+		r.output = session.View(v, "output")
 	}
 	return r
 }

@@ -167,7 +167,11 @@ func executed(s *session.Session, id string, run *fastjson.Value) {
 		s.Ran(c, exit, "")
 		return
 	}
-	s.Ran(c, exit, cmp.Or(session.String(run, "aggregated_output"), session.String(run, "stdout")+session.String(run, "stderr")))
+	output := session.View(run, "aggregated_output")
+	if output == "" {
+		output = session.View(run, "stdout") + session.View(run, "stderr")
+	}
+	s.Ran(c, exit, output)
 }
 
 func patched(s *session.Session, id string, patch *fastjson.Value) {

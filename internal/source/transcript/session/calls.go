@@ -21,6 +21,9 @@ const (
 // maxPending is how many calls may wait for their results at once.
 const maxPending = 128
 
+// maxSettled is how many ended commands are remembered.
+const maxSettled = 32
+
 // Call is an event that waits for its result. The methods of Session accept a
 // nil Call, which stands for one made outside the projects.
 type Call struct {
@@ -212,7 +215,7 @@ func (s *Session) Runs(c *Call, job, output string) {
 	if c == nil {
 		return
 	}
-	if c.Job = job; output != "" {
+	if c.Job = strings.Clone(job); output != "" {
 		c.Event.Errors = s.judge(c, outcome.NoExit, output).Errors
 	}
 }
@@ -241,6 +244,20 @@ func (s *Session) End(c *Call, result event.Outcome, reason string) {
 		c.Event.Detail = redact.Clip(strip(reason), maxDetail)
 	}
 	s.emitCall(c)
+	if c.Event.Kind == event.Command {
+		s.settled = append(s.settled[max(len(s.settled)+1-maxSettled, 0):], c)
+	}
+}
+
+// Settled reports whether a command that began before now has just been given
+// its outcome. The store would keep that event over any made of it now.
+func (s *Session) Settled(id string) bool {
+	for _, c := range slices.Backward(s.settled) {
+		if c.Event.ID == id {
+			return c.Event.Outcome != "" && c.Event.Time.UnixMicro() < s.Time.UnixMicro() && s.Find(id) == nil
+		}
+	}
+	return false
 }
 
 // Missed ends a call whose path did not exist. hint is the tool's guess at the

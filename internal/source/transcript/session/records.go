@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
+	"unsafe"
 
 	"github.com/valyala/fastjson"
 )
@@ -16,13 +17,17 @@ func Key(parts ...string) string {
 
 // String returns the string at a path of keys, or "". One of over a MiB loses
 // its middle, as nothing is kept or judged but the start and the end.
-func String(v *fastjson.Value, keys ...string) string {
+func String(v *fastjson.Value, keys ...string) string { return strings.Clone(View(v, keys...)) }
+
+// View is String without the copy, for bulky output. It holds only until its
+// parser is used again, so no part of it may be kept.
+func View(v *fastjson.Value, keys ...string) string {
 	const half = 512 << 10
 	text := v.GetStringBytes(keys...)
 	if len(text) > 2*half {
 		return string(text[:half]) + "\n" + string(text[len(text)-half:])
 	}
-	return string(text)
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
 // Text returns content that is a string, or a list of parts with text.

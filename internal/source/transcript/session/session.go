@@ -74,6 +74,8 @@ type Session struct {
 	// Nested parses JSON that a record holds as a string.
 	Nested fastjson.Parser
 
+	settled []*Call // the last commands to get their outcome
+
 	located string // the folder that site is for
 	site    Site
 }
