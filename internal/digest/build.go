@@ -35,7 +35,15 @@ type Input struct {
 
 	// Ours says which files brainsyncd writes. They never count as work. It may be nil.
 	Ours func(path string) bool
+
+	// Keep, if set, may answer in place of derive with what that gave before.
+	// Derive reads no file, and uses Now only for its zone and to leave out later
+	// events. Keep is not asked if AsOf.
+	Keep func(derive func() (Digest, error)) (Digest, error)
 }
+
+// Kinds lists the events that a digest is derived from.
+var Kinds = []event.Kind{event.Prompt, event.Command, event.Edit, event.Plan, event.Commit, event.Note}
 
 // Git is where a repository stands. Hashes are ids of Commit events.
 type Git struct {
@@ -77,6 +85,28 @@ type builder struct {
 // its newest end, and all notes.
 func Build(in Input) (Digest, error) {
 	b := builder{Digest: Digest{Name: in.Name}, in: in}
+	var err error
+	if in.Keep == nil || in.AsOf {
+		_, err = b.derive()
+	} else {
+		b.Digest, err = in.Keep(b.derive)
+	}
+	if err != nil {
+		return Digest{}, err
+	}
+	if root, err := os.OpenRoot(in.Root); err == nil {
+		defer root.Close()
+		b.Commands = Commands(root)
+		if text := (folder{root}).text("package.json"); text != "" && !json.Valid([]byte(text)) {
+			b.Faults = append(b.Faults, "package.json is not valid JSON, so its scripts are left out")
+		}
+		b.addRecords(folder{root})
+	}
+	return b.Digest, nil
+}
+
+// derive fills in all that needs no file.
+func (b *builder) derive() (Digest, error) {
 	if err := b.read(); err != nil {
 		return Digest{}, err
 	}
@@ -89,14 +119,6 @@ func Build(in Input) (Digest, error) {
 			s.Commits = b.commitsOf(s)
 			b.Sessions = append(b.Sessions, s.Session)
 		}
-	}
-	if root, err := os.OpenRoot(in.Root); err == nil {
-		defer root.Close()
-		b.Commands = Commands(root)
-		if text := (folder{root}).text("package.json"); text != "" && !json.Valid([]byte(text)) {
-			b.Faults = append(b.Faults, "package.json is not valid JSON, so its scripts are left out")
-		}
-		b.addRecords(folder{root})
 	}
 	return b.Digest, nil
 }

@@ -1,17 +1,22 @@
 package engine
 
 import (
+	"encoding/json/v2"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/digest"
+	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/projectdocs"
 	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/tasks"
+	"github.com/brainsyncd/brainsyncd/internal/version"
 )
 
 // digest derives the project's state from the trace as it stands.
@@ -33,9 +38,11 @@ func (j *job) digestInput() (in digest.Input, err error) {
 	brain, err := j.loadBrain(j.project.ID)
 	j.warn(err)
 	in.BugLabels = brain.BugLabels()
-	if in.Ours, err = j.noWork(); err != nil {
+	own, err := j.noWork()
+	if err != nil {
 		return in, err
 	}
+	in.Ours = own.has
 	if in.Git, in.Root, err = j.gitState(); err != nil {
 		return in, err
 	}
@@ -50,15 +57,60 @@ func (j *job) digestInput() (in digest.Input, err error) {
 	return in, err
 }
 
-// noWork returns a test for the files whose changes are our doing, not the user's.
-func (j *job) noWork() (func(string) bool, error) {
-	ours, err := j.ours()
-	changelog := projectdocs.KeepsChangelog(j.project.Root)
-	vault, _ := project.Below(j.project.Root, project.Resolve(j.vault()))
-	return func(file string) bool {
-		return ours(file) || file == projectdocs.StatusFile || file == settings.Default().Output.File ||
-			changelog && file == projectdocs.ChangelogFile || vault != "" && strings.HasPrefix(file, vault+"/")
-	}, err
+// keptDigest returns a digest.Input's Keep for the job's own trace.
+func (j *job) keptDigest(in digest.Input) func(func() (digest.Digest, error)) (digest.Digest, error) {
+	type kept struct {
+		Digest digest.Digest
+		At     time.Time
+		Exact  bool // JSON holds it unchanged, which it does not with a name that is no UTF-8
+	}
+	return func(derive func() (digest.Digest, error)) (digest.Digest, error) {
+		revision, err := j.trace.Revision(digest.Kinds...)
+		own, ownErr := j.noWork()
+		given, jsonErr := json.Marshal([]any{in.Name, in.Git, in.Tasks, in.BugLabels, own}, json.Deterministic(true))
+		if err != nil || ownErr != nil || jsonErr != nil {
+			return derive()
+		}
+		holds := func(last kept) bool {
+			// An event can be dated ahead, and a clock be set back.
+			between := event.Query{Kinds: digest.Kinds, Since: last.At, Until: j.now}
+			if j.now.Before(last.At) {
+				between.Since, between.Until = j.now, last.At
+			}
+			due, err := event.Collect(j.trace, between, 1)
+			return last.Exact && err == nil && len(due) == 0
+		}
+		stamp := stampOf(version.String(), revision, j.now.Location(), j.now.Format("MSTZ07:00"), string(given))
+		last, err := cachedWhile(j, "digest", stamp, holds, func() (kept, error) {
+			d, err := derive()
+			if _, lossy := json.Marshal(d); lossy != nil {
+				return kept{Digest: d}, err
+			}
+			return kept{d, j.now, true}, err
+		})
+		return last.Digest, err
+	}
+}
+
+// ownFiles are the files whose changes are our doing, not the user's.
+type ownFiles struct {
+	Names map[string]bool
+	Vault string // its folder, if it lies in the project
+}
+
+func (o ownFiles) has(file string) bool {
+	return o.Names[file] || o.Vault != "" && strings.HasPrefix(file, o.Vault+"/")
+}
+
+func (j *job) noWork() (ownFiles, error) {
+	owned, err := j.ownedFiles()
+	own := ownFiles{Names: map[string]bool{projectdocs.StatusFile: true, settings.Default().Output.File: true}}
+	maps.Copy(own.Names, owned)
+	if projectdocs.KeepsChangelog(j.project.Root) {
+		own.Names[projectdocs.ChangelogFile] = true
+	}
+	own.Vault, _ = project.Below(j.project.Root, project.Resolve(j.vault()))
+	return own, err
 }
 
 // documents names the files that a digest reads besides the manifests.

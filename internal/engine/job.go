@@ -43,6 +43,7 @@ type job struct {
 	status func() (git.Status, error) // git status, run at most once
 
 	unsaved  map[string][]byte // cache entries that must not outlast the job
+	owned    map[string]bool   // see ownedFiles
 	briefed  bool              // the hook's brief is as current as this job can make it
 	warnings []string
 	kept     []string

@@ -54,6 +54,15 @@ func (j *job) readFiles() error {
 
 // ours returns a test for the project's files that are wholly our own output.
 func (j *job) ours() (func(rel string) bool, error) {
+	owned, err := j.ownedFiles()
+	return func(rel string) bool { return owned[rel] }, err
+}
+
+// ownedFiles reads them again only after the job has changed a file.
+func (j *job) ownedFiles() (map[string]bool, error) {
+	if j.owned != nil {
+		return j.owned, nil
+	}
 	items, err := j.writer.Owned(writer.InProject(j.project, ""))
 	owned := map[string]bool{}
 	for _, item := range items {
@@ -61,7 +70,10 @@ func (j *job) ours() (func(rel string) bool, error) {
 			owned[item.Target.Path] = true
 		}
 	}
-	return func(rel string) bool { return owned[rel] }, err
+	if err == nil {
+		j.owned = owned
+	}
+	return owned, err
 }
 
 // IsInput reports whether a file in a project is read even if git ignores it.

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/audit"
-	"github.com/brainsyncd/brainsyncd/internal/checkpoint"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/projectdocs"
+	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 	"github.com/brainsyncd/brainsyncd/internal/tasks"
@@ -23,6 +23,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/vault/mode"
 	"github.com/brainsyncd/brainsyncd/internal/version"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
+	"github.com/brainsyncd/brainsyncd/store"
 )
 
 // SyncRequest asks for a sync of the project at call.Dir.
@@ -58,9 +59,10 @@ func (e *Engine) Sync(ctx context.Context, call Call, request SyncRequest) (Sync
 	}
 	defer j.end()
 	if j.checkout == j.project.Root {
-		go func() { _, _ = j.status() }() // while the sources are read; the digest takes its result
-		go checkpoint.Prefetch(j.ctx, j.checkout)
+		go func() { _, _ = j.status() }() // the digest takes its result
 	}
+	go gitlog.Prefetch(j.ctx, j.project)
+	_, _ = j.ownedFiles() // while git works; the digest meets the same fault
 	j.catchUp()
 	s := syncing{job: j, label: "sync", trace: j.trace, migrate: request.Migrate}
 	if err := s.run(); err != nil {
@@ -116,6 +118,8 @@ func (s *syncing) run() error {
 	}
 	if in.Trace = s.trace; s.migrate {
 		in = withoutFiles(in, projectdocs.Legacy(s.project.Root))
+	} else if _, stored := s.trace.(store.Trace); stored {
+		in.Keep = s.keptDigest(in)
 	}
 	if s.Digest, err = digest.Build(in); err != nil {
 		return err

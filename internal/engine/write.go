@@ -58,6 +58,9 @@ func (j *job) apply(label string, edits ...writer.Edit) (writer.Report, error) {
 	if j.host != nil && slices.ContainsFunc(report.Results, func(r writer.Result) bool { return r.Reason == writer.Evicted }) {
 		j.host.Obstructed()
 	}
+	if slices.ContainsFunc(report.Results, func(r writer.Result) bool { return r.Outcome != writer.Unchanged }) {
+		j.owned = nil
+	}
 	for _, result := range report.Changed() {
 		if result.Target.Place == writer.Vault {
 			j.VaultChanged()

@@ -142,9 +142,8 @@ func longestTicks(text string) int {
 func YAML(text string) string {
 	text = OneLine(text)
 	var list []any
-	err := yaml.Unmarshal([]byte("["+text+"]"), &list)
-	plain := err == nil && len(list) == 1 && list[0] == any(text) && !strings.ContainsAny(text, ":#") &&
-		unicode.IsLetter([]rune(text)[0]) && !strings.Contains(text, "---")
+	plain := text != "" && !strings.ContainsAny(text, ":#") && unicode.IsLetter([]rune(text)[0]) && !strings.Contains(text, "---") &&
+		yaml.Unmarshal([]byte("["+text+"]"), &list) == nil && len(list) == 1 && list[0] == any(text)
 	switch strings.ToLower(text) {
 	case "y", "n", "yes", "no", "on", "off": // booleans to a YAML 1.1 reader
 		plain = false

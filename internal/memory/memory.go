@@ -66,10 +66,11 @@ type Stale struct {
 type planner struct {
 	Input
 	Plan
-	files  map[string]string // the folder's Markdown files by name
-	check  *Checker
-	listed []link // what the index should point to, most needed first
-	faults []error
+	files    map[string]string // the folder's Markdown files by name
+	resolved string            // the folder, without symlinks
+	check    *Checker
+	listed   []link // what the index should point to, most needed first
+	faults   []error
 }
 
 // Sync plans the folder. An error concerns one file: the plan for the others stands.
@@ -78,6 +79,7 @@ func Sync(in Input) (Plan, error) {
 	if in.Folder.Off || !in.Brain && !in.Typed {
 		return p.Plan, nil
 	}
+	p.resolved = project.Resolve(in.Folder.Path)
 	if err := p.readFolder(); err != nil {
 		return p.Plan, err
 	}
@@ -117,7 +119,7 @@ func (p *planner) abs(name string) string { return filepath.Join(p.Folder.Path, 
 
 // inTree reports whether the folder was moved into the project, where files may get published.
 func (p *planner) inTree() (rel string, inside bool) {
-	return project.Below(p.Project.Root, project.Resolve(p.Folder.Path))
+	return project.Below(p.Project.Root, p.resolved)
 }
 
 func (p *planner) target(name string) writer.Target {

@@ -62,7 +62,10 @@ func (in Input) target(name string) writer.Target {
 
 // text makes borrowed words fit to stand in a published file.
 func (in Input) text(words string) string {
-	return markdown.Escape(redact.Homes(redact.Homes(words, in.Home), project.Resolve(in.Home)))
+	if words = redact.Homes(words, in.Home); strings.Contains(words, "/") {
+		words = redact.Homes(words, project.Resolve(in.Home))
+	}
+	return markdown.Escape(words)
 }
 
 // read returns a file in the root. A missing one is empty.

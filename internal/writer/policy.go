@@ -73,6 +73,9 @@ func (r *run) checkRoot(t Target) error {
 // siteBelow resolves a path that must stay below a resolved root.
 func siteBelow(root, path string) (site, error) {
 	given := filepath.Join(root, path)
+	if path = filepath.Clean(path); filepath.IsLocal(path) && linkless(root, path) {
+		return site{root: root, path: path}, nil
+	}
 	resolved, err := resolve(given)
 	if err != nil {
 		return site{}, err
@@ -87,6 +90,16 @@ func siteBelow(root, path string) (site, error) {
 		found.link = err == nil && info.Mode()&fs.ModeSymlink != 0
 	}
 	return found, nil
+}
+
+// linkless reports whether a local path exists below root, with no symlink on the way.
+func linkless(root, path string) bool {
+	for ; path != "."; path = filepath.Dir(path) {
+		if info, err := os.Lstat(filepath.Join(root, path)); err != nil || info.Mode()&fs.ModeSymlink != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // locate resolves a target, and refuses one that is never written.

@@ -45,6 +45,10 @@ func ReadRefs(ctx context.Context, p project.Project) (Refs, error) {
 	return parseRefs(ctx, p.Root, listing).within(ctx, p)
 }
 
+// Prefetch asks git what Scan and ReadRefs will, so that a context that
+// remembers has the answer ready.
+func Prefetch(ctx context.Context, p project.Project) { _, _ = listRefs(ctx, p.Root) }
+
 const (
 	branchPrefix = "refs/heads/"
 	remotePrefix = "refs/remotes/"
