@@ -9,7 +9,7 @@ const quick = 10
 func queries(b *bench) {
 	h := b.withMillion()
 	h.downAndUp(func(state string) {
-		for _, args := range [][]string{{"status"}, {"search", "invoice export"}, {"search", "fix the failing lint test"}} {
+		for _, args := range [][]string{{"status"}, {"search", "invoice export"}, {"search", "fix the failing lint test"}, {"search", "--failed", "the test"}} {
 			expect(strings.Count(h.do(args...), "\n") >= 2, "%s found nothing", args)
 			if what := strings.Join(args, " ") + ", " + state; args[0] == "search" && state == down {
 				// With no daemon to have seen them, it asks git for new commits.
