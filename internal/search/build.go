@@ -13,7 +13,7 @@ import (
 
 // These limits bound the memory that building or searching a segment takes.
 const (
-	maxSegmentDocs     = 1 << 17
+	maxSegmentDocs     = 1 << docBits
 	maxSegmentPostings = 2 << 20
 	maxSegmentWords    = 150_000
 
@@ -70,14 +70,14 @@ type builder struct {
 	byWord, byTerm map[string]*postings
 	total          int
 	present        []*postings
-	facets         facets
+	times          []byte
 
-	groupOfDoc []group
-	sessions   map[uint64]group // by the hash of their ids, those of earlier segments too
-	numbered   group            // twice the groups so far
-	hashes     []byte
-	block      group
-	room       int // for more documents in that block
+	docs     []posting        // each without a weight
+	sessions map[uint64]group // by the hash of their ids, those of earlier segments too
+	numbered group            // twice the groups so far
+	hashes   []byte
+	block    group
+	room     int // for more documents in that block
 }
 
 func newBuilder(base uint64) *builder {
@@ -125,9 +125,10 @@ func (b *builder) add(doc uint32, e *event.Event) {
 	b.total += len(b.present)
 	b.Docs++
 
-	b.First, b.Last = min(b.First, secondsOf(e)), max(b.Last, secondsOf(e))
-	b.facets.add(int(doc), e)
-	b.groupOfDoc = append(padded(b.groupOfDoc, int(doc)), b.groupOf(e.Session))
+	seconds := min(max(e.Time.Unix(), 0), math.MaxUint32)
+	b.First, b.Last = min(b.First, seconds), max(b.Last, seconds)
+	b.times = binary.LittleEndian.AppendUint32(padded(b.times, int(doc)*timeSize), uint32(seconds))
+	b.docs = append(padded(b.docs, int(doc)), postingOf(b.groupOf(e.Session), classOf(e), doc))
 }
 
 func padded[T any](column []T, size int) []T { return append(column, make([]T, size-len(column))...) }
@@ -170,11 +171,11 @@ func (b *builder) newGroup(hash uint64) group {
 	return b.numbered - 2
 }
 
-// sorted appends a term's postings, by group.
+// sorted appends a term's postings, in order.
 func (b *builder) sorted(into []posting, list *postings) []posting {
 	for c := (cursor{rest: list.arrived}); len(c.rest) > 0; {
 		c.advance()
-		into = append(into, postingOf(b.groupOfDoc[c.serial], uint32(c.serial), c.weight))
+		into = append(into, b.docs[c.serial]|posting(c.weight))
 	}
 	slices.Sort(into)
 	return into
@@ -212,5 +213,5 @@ func (b *builder) write(prefix string, changes map[string][]byte) {
 			page, previous = nil, ""
 		}
 	}
-	changes[prefix+classesPart], changes[prefix+timesPart], changes[prefix+groupsPart] = b.facets.classes, b.facets.times, b.hashes
+	changes[prefix+timesPart], changes[prefix+groupsPart] = b.times, b.hashes
 }

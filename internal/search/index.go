@@ -13,7 +13,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 )
 
-// version changes whenever terms or weights do, and the index is then rebuilt.
+// version changes whenever terms, weights or the layout do, and the index is then rebuilt.
 const version = 2
 
 // Table holds indexes.
@@ -63,7 +63,6 @@ const (
 	pagePart     = "t" // then the page's last term: terms, with their postings if those are short
 	postingsPart = "p" // then a term: its postings, if they are long
 	groupsPart   = "g" // for each group that starts in it, eight bytes: a hash of its session's id, or 0
-	classesPart  = "c" // for each document, its class
 	timesPart    = "w" // for each document, its time
 )
 

@@ -34,7 +34,7 @@ func wordsOf(query string) []word {
 	all := slices.Clone(words)
 	return slices.DeleteFunc(words, func(w word) bool {
 		r, size := utf8.DecodeRuneInString(w.term)
-		return size == len(w.term) && classOf(r) == unspaced &&
+		return size == len(w.term) && letterOf(r) == unspaced &&
 			slices.ContainsFunc(all, func(pair word) bool { return len(pair.term) > size && strings.Contains(pair.term, w.term) })
 	})
 }
@@ -58,7 +58,7 @@ type source struct {
 	prefix  string
 	segment segment
 	entries [][]entry // for each word of the query
-	facets
+	times   []byte    // only if the filter cuts through the segment
 }
 
 func (s *source) part(name string) ([]byte, error) { return s.table.Get(s.prefix + name) }

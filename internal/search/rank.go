@@ -78,8 +78,10 @@ func (r *ranking) load(sources []*source, words []word) (runs int, err error) {
 		return r.sieve.passesNoneOf(s.segment) || !slices.ContainsFunc(s.entries, func(e []entry) bool { return len(e) > 0 })
 	})
 	for _, s := range sources {
-		if err := r.sieve.load(s); err != nil {
-			return 0, err
+		if r.sieve.cutsThrough(s.segment) {
+			if s.times, err = s.part(timesPart); err != nil {
+				return 0, err
+			}
 		}
 	}
 	for i, w := range words {
@@ -112,11 +114,9 @@ func (r *ranking) bound(tallies []tally) {
 	for i := range r.lists {
 		l := &r.lists[i]
 		for g, run := range runsIn(l.encoded) {
-			most := run.most(l.encoded)
-			if l.source.classes != nil || l.source.times != nil {
-				if most = r.mostThatPasses(l, run); most == 0 {
-					continue
-				}
+			most := r.mostThatPasses(l, run)
+			if most == 0 {
+				continue
 			}
 			t := &tallies[g/2]
 			if t.place == 0 {
@@ -135,8 +135,14 @@ func (r *ranking) bound(tallies []tally) {
 }
 
 func (r *ranking) mostThatPasses(l *list, run run) (most byte) {
+	switch {
+	case !r.sieve.allowed[run.class(l.encoded)]:
+		return 0
+	case l.source.times == nil:
+		return run.most(l.encoded)
+	}
 	for c := run.cursor(l.encoded, 0); c.serial != noSerial; c.advance() {
-		if r.sieve.passes(&l.source.facets, c.serial) {
+		if r.sieve.inTime(l.source.times, c.serial) {
 			most = max(most, c.weight)
 		}
 	}
@@ -228,7 +234,7 @@ func (r *ranking) take(serial uint64) (total score, next uint64) {
 	for i := range r.readers {
 		at := &r.readers[i]
 		if at.serial == serial {
-			if s := at.source; r.sieve.passes(&s.facets, serial-s.segment.Base) {
+			if s := at.source; s.times == nil || r.sieve.inTime(s.times, serial-s.segment.Base) {
 				if at.word != word {
 					word, best = at.word, 0
 				}

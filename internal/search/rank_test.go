@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -16,7 +17,7 @@ import (
 )
 
 // plainScores ranks events by the formula alone, with no index.
-func plainScores(events []event.Event, query []string, onlyFailed bool) []float64 {
+func plainScores(events []event.Event, query []string, filter Filter) []float64 {
 	weightOf := func(e event.Event, word string) float64 {
 		fields, count := strings.Fields(e.Summary), 0.0
 		for _, field := range fields {
@@ -28,8 +29,8 @@ func plainScores(events []event.Event, query []string, onlyFailed bool) []float6
 		return math.Floor(maxWeight*(importance(&e)*count/(count+damping))) / maxWeight
 	}
 	best, anywhere := map[string]float64{}, map[string]map[string]float64{}
-	for _, e := range events {
-		if onlyFailed && !e.Failed() {
+	for i, e := range events {
+		if filter.Failed && !e.Failed() || epoch.Add(time.Duration(i)*time.Minute).Before(filter.Since) {
 			continue
 		}
 		key, total := cmp.Or(e.Session, e.Summary), 0.0
@@ -77,7 +78,8 @@ func TestSkippingGroupsLosesNoHit(t *testing.T) {
 		}
 		words := rapid.SliceOfNDistinct(rapid.StringMatching(`[a-f]`), 1, 4, rapid.ID).Draw(t, "words")
 		q := Query{Text: strings.Join(words, " "), Limit: rapid.IntRange(1, 30).Draw(t, "limit"), Failed: rapid.Bool().Draw(t, "failed")}
-		hits, want := f.find(q), plainScores(events, words, q.Failed)
+		q.Since = epoch.Add(time.Duration(rapid.IntRange(0, len(events)).Draw(t, "since")) * time.Minute)
+		hits, want := f.find(q), plainScores(events, words, q.Filter)
 		if !slices.EqualFunc(hits, want[:min(len(want), q.Limit)], func(h Hit, score float64) bool { return math.Abs(float64(h.Score)-score) < 0.002 }) {
 			t.Fatalf("got %+v, want the scores %v", hits, want)
 		}

@@ -13,16 +13,16 @@ import (
 // maxWordSize leaves out encoded blobs, but not a SHA-1.
 const maxWordSize = 64
 
-type class uint8
+type letter uint8
 
 const (
-	separator class = iota
+	separator letter = iota
 	lower
 	upper
 	unspaced // of a script that does not mark where words end
 )
 
-func classOf(r rune) class {
+func letterOf(r rune) letter {
 	switch {
 	case 'a' <= r && r <= 'z' || '0' <= r && r <= '9':
 		return lower
@@ -60,7 +60,7 @@ func eachWord(text string, visit func(start, end int)) {
 		}
 	}
 	for i, r := range text {
-		now := classOf(r)
+		now := letterOf(r)
 		switch {
 		case now == separator:
 			finish(i)
