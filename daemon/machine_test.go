@@ -26,17 +26,18 @@ const quiet = 100 * time.Millisecond
 // wall clock the test can move.
 type machine struct {
 	*testing.T
-	paths config.Paths
-	vault string
-	ahead atomic.Int64 // of the real clock
-	zone  atomic.Pointer[time.Location]
+	paths  config.Paths
+	vault  string
+	rescan chan os.Signal
+	ahead  atomic.Int64 // of the real clock
+	zone   atomic.Pointer[time.Location]
 }
 
 // startMachine starts at 09:00 tomorrow, so no test meets midnight by chance
 // and no file is dated after the clock.
 func startMachine(t *testing.T) *machine {
 	home := testenv.Home(t)
-	m := &machine{T: t, vault: filepath.Join(home, "vault")}
+	m := &machine{T: t, vault: filepath.Join(home, "vault"), rescan: make(chan os.Signal)}
 	m.zone.Store(time.Local)
 	var err error
 	m.paths, err = config.FindPaths()
@@ -49,7 +50,7 @@ func startMachine(t *testing.T) *machine {
 	})
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan error)
-	go func() { stopped <- Run(ctx, Options{Paths: m.paths, Now: m.now, Tick: quiet}) }()
+	go func() { stopped <- Run(ctx, Options{Paths: m.paths, Now: m.now, Tick: quiet, Rescan: m.rescan}) }()
 	t.Cleanup(func() {
 		stop()
 		m.check(<-stopped)

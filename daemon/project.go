@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,7 +27,7 @@ type news struct {
 	read      engine.Stage // sources to read
 	stirred   bool         // something may need writing once the project rests
 	woke      bool         // the quiet period starts again
-	rescanned bool         // as stirred, unless the project has been synced today and nothing is new
+	rescanned bool         // as stirred, unless the project has been synced today and nothing is new or missing
 	scheduled bool
 	settle    bool // a session ended: do not wait for the quiet period
 }
@@ -50,6 +51,7 @@ type projectLoop struct {
 	// The rest belongs to run.
 	events, commits      uint64 // the trace's revisions when last looked at
 	recommended, settled mark
+	outputs              []string // the main outputs after the last sync; brain.md is not watched
 	alertCost            time.Duration
 	quiet, alert         <-chan time.Time // nil unless armed
 	restingSince         instant
@@ -117,9 +119,13 @@ func (l *projectLoop) react(ctx context.Context, n news) {
 		l.alert = time.After(max(minAlertDelay, alertRest*l.alertCost))
 	}
 	// A hint that led to no event, as from an ignored log file, must not put the sync off for ever.
-	if active || n.woke || (n.stirred || n.rescanned && l.settled != l.mark()) && l.quiet == nil {
+	if active || n.woke || (n.stirred || n.rescanned && l.outOfDate()) && l.quiet == nil {
 		l.rest()
 	}
+}
+
+func (l *projectLoop) outOfDate() bool {
+	return l.settled != l.mark() || slices.ContainsFunc(l.outputs, engine.IsMissing)
 }
 
 func (l *projectLoop) rest() {
@@ -132,8 +138,10 @@ func (l *projectLoop) pass(ctx context.Context, stages engine.Stage) {
 	if stages&engine.Recommend != 0 {
 		l.recommended = l.mark()
 	}
-	if stages&engine.Settle != 0 {
-		l.settled = l.mark()
-	}
-	l.d.inTurn(ctx, func() { l.d.engine.Pass(ctx, l.project.ID, stages) })
+	begun := l.mark()
+	l.d.inTurn(ctx, func() {
+		if outputs := l.d.engine.Pass(ctx, l.project.ID, stages); stages&engine.Settle != 0 {
+			l.settled, l.outputs = begun, outputs
+		}
+	})
 }

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"runtime/debug"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -26,21 +25,34 @@ var (
 	soakStorms   = flag.Duration("soak.storms", 2*time.Second, "how long the storms last")
 )
 
+// Linking pprof turns on the allocation profile, whose table of stacks grows by
+// megabytes. The program does not link it.
+func init() { runtime.MemProfileRate = 0 }
+
 // usage is what the process holds while the daemon rests.
 type usage struct {
-	HeapKB, ResidentKB, Goroutines, Descriptors, Watches int
+	HeapKB, ResidentKB, PeakKB, Goroutines, Threads, Descriptors, Watches int
+	// Resident besides the heap: the gaps between its objects, and the runtime's own tables.
+	GapsKB, RuntimeKB int
 	// Of the store: its file, and the bytes in the tables that must not grow with age.
 	StoreKB, WriterKB, CacheKB, CursorsKB, Events int
 }
 
 func (m *machine) measure(when string) usage {
-	m.rest()
-	runtime.GC() // the second, in FreeOSMemory, empties the pools
-	debug.FreeOSMemory()
 	var memory runtime.MemStats
-	runtime.ReadMemStats(&memory)
+	// A late hint may start a pass at any moment, which shows as a heap that has grown.
+	for before := uint64(0); before == 0 || memory.HeapAlloc > before+before/20; {
+		before = memory.HeapAlloc
+		m.rest()
+		runtime.GC() // the second, in FreeOSMemory, empties the pools
+		debug.FreeOSMemory()
+		runtime.ReadMemStats(&memory)
+	}
 	u := usage{HeapKB: int(memory.HeapAlloc >> 10), Goroutines: runtime.NumGoroutine()}
-	u.ResidentKB, _ = strconv.Atoi(regexp.MustCompile(`RssAnon:\s*(\d+)`).FindStringSubmatch(testenv.Read(m, "/proc/self/status"))[1])
+	u.GapsKB, u.RuntimeKB = int(memory.HeapInuse-memory.HeapAlloc)>>10, int(memory.Sys-memory.HeapSys)>>10
+	resident, peak := ownMemory()
+	u.ResidentKB, u.PeakKB = int(resident>>10), int(peak>>10)
+	u.Threads, _ = runtime.ThreadCreateProfile(nil)
 	descriptors, _ := filepath.Glob("/proc/self/fdinfo/*")
 	for _, path := range descriptors {
 		info, _ := os.ReadFile(path)
@@ -52,12 +64,15 @@ func (m *machine) measure(when string) usage {
 }
 
 func (m *machine) measureStore(u *usage) {
-	dir, content := m.TempDir(), testenv.Read(m, m.paths.Store())
-	testenv.Write(m, dir, map[string]string{"copy.db": content})
-	copied, err := store.Open(filepath.Join(dir, "copy.db"))
+	// Reading the store into this process would raise its peak, and so what the runtime keeps.
+	path := filepath.Join(m.TempDir(), "copy.db")
+	m.check(exec.Command("cp", m.paths.Store(), path).Run())
+	info, err := os.Stat(path)
+	m.check(err)
+	u.StoreKB = int(info.Size() >> 10)
+	copied, err := store.Open(path)
 	m.check(err)
 	defer copied.Close()
-	u.StoreKB = len(content) >> 10
 	for size, table := range map[*int]store.Table{&u.WriterKB: copied.Table("writer"), &u.CacheKB: copied.Table(store.Cache), &u.CursorsKB: copied.Cursors()} {
 		m.check(table.Each("", func(key string, value []byte) bool {
 			*size += len(key) + len(value)
@@ -74,12 +89,15 @@ func (m *machine) measureStore(u *usage) {
 }
 
 // awaitFlat measures until the last burst has been dealt with. It allows for
-// noise that does not grow with time, and for skills' folders in each project.
+// noise that does not grow with time.
 func (m *machine) awaitFlat(early usage) (late usage) {
+	// A project has its root, five folders in .git, its transcripts and memory, and four for a skill.
+	folders := 5 + 12**soakProjects
 	testenv.Eventually(m, fmt.Sprintf("the process to be as it was: %+v", early), func() bool {
 		late = m.measure("at the end")
 		return late.HeapKB <= early.HeapKB*5/4+1024 && late.Goroutines <= early.Goroutines+2 &&
-			late.Descriptors <= early.Descriptors+2 && late.Watches <= early.Watches+8**soakProjects
+			late.Descriptors <= early.Descriptors+2 && late.Watches <= folders &&
+			late.GapsKB+late.RuntimeKB <= early.GapsKB+early.RuntimeKB+2048
 	})
 	return late
 }

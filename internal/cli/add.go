@@ -85,7 +85,9 @@ func (a *app) printAdded(added engine.AddResult) {
 		{added.History.Sessions, "agent session"}, {added.History.Prompts, "prompt"}, {added.History.Commands, "command"},
 		{added.History.Commits, "commit"}, {added.History.Recorded, "recorded event"},
 	} {
-		if count.n > 0 {
+		if count.noun == "commit" && added.History.OlderCommits {
+			found = append(found, "the newest "+markdown.Count(count.n, count.noun))
+		} else if count.n > 0 {
 			found = append(found, markdown.Count(count.n, count.noun))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/project"
+	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 )
 
 // AddRequest registers the project at call.Dir.
@@ -34,6 +35,8 @@ type History struct {
 	Commands int `json:"commands"`
 	Commits  int `json:"commits"`
 	Recorded int `json:"recorded"`
+	// OlderCommits says that the repository has more than were read.
+	OlderCommits bool `json:"older_commits,omitempty"`
 }
 
 // Add is the operation of Engine.Add.
@@ -76,7 +79,7 @@ func (e *Engine) Add(ctx context.Context, call Call, request AddRequest) (AddRes
 	defer j.refreshBriefs() // once the project's lock is given back
 	defer j.end()
 	j.catchUp()
-	j.warnings = nil // the steps below meet the same faults, and keep them for status
+	j.warnings = nil                                    // the steps below meet the same faults, and keep them for status
 	if result.Already && formerName != j.project.Name { // nothing else could know that row again
 		_, err = j.apply("add --name", j.leaveCurrentState(formerName)...)
 		j.warn(err)
@@ -87,6 +90,7 @@ func (e *Engine) Add(ctx context.Context, call Call, request AddRequest) (AddRes
 	}
 	result.Vault, result.Written = j.vault(), j.written()
 	result.History, err = countHistory(j.trace)
+	result.History.OlderCommits = gitlog.OnlyNewest(ctx, j.project, result.History.Commits)
 	return result, cmp.Or(ctx.Err(), err)
 }
 

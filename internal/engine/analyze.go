@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 	"github.com/brainsyncd/brainsyncd/internal/synapse"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/report"
@@ -69,6 +70,7 @@ func (j *job) report(overrides settings.Overrides) (report.Report, error) {
 		if r.Commits, err = j.commitSpan(); err != nil {
 			return r, err
 		}
+		r.OlderCommits = gitlog.OnlyNewest(j.ctx, j.project, r.Commits.Times)
 	}
 	if !j.registered || j.project.Private {
 		return r, nil

@@ -29,6 +29,8 @@ type job struct {
 	// unasked is true in the daemon's passes and in add, which must leave git
 	// status as it was.
 	unasked bool
+	// inBackground is true in the daemon's passes alone.
+	inBackground bool
 
 	// The rest is zero in a job without a project.
 	project    project.Project

@@ -2,10 +2,18 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/memory"
+	"github.com/brainsyncd/brainsyncd/internal/projectdocs"
+	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 )
 
 // Stage is a set of things that the daemon does for a project.
@@ -67,25 +75,49 @@ func dailySteps() []step {
 }
 
 // Pass runs stages for a registered project. Faults are kept for status.
-func (e *Engine) Pass(ctx context.Context, id string, stages Stage) {
+// With Settle it returns the main outputs that are there afterwards.
+func (e *Engine) Pass(ctx context.Context, id string, stages Stage) (outputs []string) {
 	projects, err := e.Projects()
 	p, ok := projects.ByID(id)
 	if err != nil || !ok {
-		return
+		return nil
 	}
 	// A missing root or a broken settings file pauses the project; status finds both by itself.
 	j, err := e.beginIn(ctx, Call{Dir: p.Root}, p)
 	if err != nil {
 		e.log.Debug("paused", "project", p.Name, "cause", err)
-		return
+		return nil
 	}
 	defer j.end()
-	j.runStages(stages)
+	j.inBackground = true
+	if j.runStages(stages); stages&Settle == 0 {
+		return nil
+	}
+	return j.mainOutputs()
+}
+
+// mainOutputs ignores settings that cannot be read, which the steps have reported.
+func (j *job) mainOutputs() []string {
+	paths := []string{filepath.Join(j.project.Root, projectdocs.StatusFile)}
+	if s, err := settings.Load(j.project.Root, settings.Overrides{}); err == nil {
+		paths = append(paths, filepath.Join(j.project.Root, s.Output.File))
+	}
+	if folder, err := j.memoryFolder(); err == nil {
+		paths = append(paths, memory.BrainPaths(j.project, folder)...)
+	}
+	return slices.DeleteFunc(paths, IsMissing)
+}
+
+// IsMissing reports whether there is no file at a path.
+func IsMissing(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Daily runs the steps that concern no one project.
 func (e *Engine) Daily(ctx context.Context) {
 	if j, err := e.newJob(ctx, Call{Dir: e.paths.Home}); err == nil {
+		j.inBackground = true
 		j.runSteps(dailySteps())
 	}
 }

@@ -2,8 +2,6 @@ package engine
 
 import (
 	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -69,7 +67,7 @@ func (j *job) retain() error {
 func (j *job) pruneCursors() error {
 	gone := map[string][]byte{}
 	err := j.store.Cursors().Each(transcript.CursorPrefix, func(key string, _ []byte) bool {
-		if _, err := os.Lstat(strings.TrimPrefix(key, transcript.CursorPrefix)); errors.Is(err, fs.ErrNotExist) {
+		if IsMissing(strings.TrimPrefix(key, transcript.CursorPrefix)) {
 			gone[key] = nil
 		}
 		return true

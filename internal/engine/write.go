@@ -61,7 +61,7 @@ func (j *job) apply(label string, edits ...writer.Edit) (writer.Report, error) {
 	if slices.ContainsFunc(report.Results, func(r writer.Result) bool { return r.Outcome != writer.Unchanged }) {
 		j.owned = nil
 	}
-	for _, result := range report.Changed() {
+	for _, result := range slices.CompactFunc(report.Changed(), func(a, b writer.Result) bool { return a.Target.Abs() == b.Target.Abs() }) {
 		if result.Target.Place == writer.Vault {
 			j.VaultChanged()
 		}
@@ -79,7 +79,7 @@ func (j *job) trial(edits []writer.Edit) (writer.Report, error) {
 
 func (j *job) writeOptions(label string, dryRun bool) writer.Options {
 	options := writer.Options{
-		By: writer.User, Label: label, Project: j.project.ID,
+		By: writer.User, Asked: !j.inBackground, Label: label, Project: j.project.ID,
 		DryRun: dryRun, Track: j.call.Track, WriteTracked: j.outputs.WriteTracked,
 	}
 	if j.unasked && !j.call.Track {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -26,6 +27,8 @@ var (
 	ErrTooLarge = errors.New("larger than the limit of 16 MiB")
 	// ErrNotFile means that a path names a folder, a pipe or a device.
 	ErrNotFile = errors.New("not a regular file")
+	// ErrEvicted means that a sync service has left only a stub or an empty shell of a file.
+	ErrEvicted = errors.New("is in iCloud but not on this disk; download it")
 )
 
 // Decode turns a file's bytes into text: UTF-8, or what its BOM announces.
@@ -40,6 +43,22 @@ func Decode(data []byte) string {
 func ReadFile(path string) (string, error) {
 	data, err := ReadBytes(path)
 	return Decode(data), err
+}
+
+// HasStub reports whether older iCloud's placeholder stands for a missing file.
+func HasStub(path string) bool {
+	dir, name := filepath.Split(path)
+	_, err := os.Lstat(dir + "." + name + ".icloud")
+	return err == nil
+}
+
+// ReadSynced is ReadFile in a folder that iCloud may carry, where an evicted file is not a missing one.
+func ReadSynced(path string) (string, error) {
+	text, err := ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) && HasStub(path) {
+		err = fmt.Errorf("%s %w", path, ErrEvicted)
+	}
+	return text, err
 }
 
 // ReadBytes is os.ReadFile for a file that others put there: it refuses a
@@ -87,8 +106,11 @@ func ReadAll(file *os.File) ([]byte, error) {
 	}
 	data := make([]byte, info.Size())
 	n, err := file.ReadAt(data, 0)
-	if errors.Is(err, io.EOF) {
+	switch {
+	case errors.Is(err, io.EOF):
 		err = nil
+	case errors.Is(err, syscall.EDEADLK): // macOS fetches no content for a service
+		err = fmt.Errorf("%s %w", file.Name(), ErrEvicted)
 	}
 	return data[:n], err
 }

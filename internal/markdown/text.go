@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // OneLine joins a text into one line of valid UTF-8 with single spaces, and
@@ -23,7 +25,7 @@ func printable(text string) string {
 			return -1
 		}
 		return r
-	}, text)
+	}, lex.WithoutEscapes(text))
 }
 
 // Clip makes one line of at most limit characters. A longer text is cut,

@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -41,13 +42,22 @@ const (
 func (p *planner) brainNames() (name, title, heading string) {
 	name, title = brainFile, "Brain"
 	heading = "Brain: " + markdown.Escape(p.Project.Name)
-	own := "brain_" + cmp.Or(markdown.Slug(p.Project.Name), p.Project.ID) + ".md"
+	own := ownBrain(p.Project)
 	_, hasOwn := p.files[own]
 	// In a shared folder, the first project to come has brain.md.
 	if first := p.files[brainFile]; p.Folder.Shared && (hasOwn || snapshot.Written(first) && !strings.HasPrefix(first, "# "+heading+"\n")) {
 		name, title = own, heading
 	}
 	return name, title, heading
+}
+
+func ownBrain(p project.Project) string {
+	return "brain_" + cmp.Or(markdown.Slug(p.Name), p.ID) + ".md"
+}
+
+// BrainPaths lists where a project's brain may be.
+func BrainPaths(of project.Project, folder Folder) []string {
+	return []string{filepath.Join(folder.Path, brainFile), filepath.Join(folder.Path, ownBrain(of))}
 }
 
 // WithdrawBrain plans the removal of our lines from a brain that others have written in too.

@@ -3,7 +3,11 @@
 // half a token is no longer recognised.
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
+)
 
 // Mask stands where a secret was.
 const Mask = "[REDACTED]"
@@ -11,9 +15,10 @@ const Mask = "[REDACTED]"
 // maxPasses bounds the search for a fixed point; real text needs two.
 const maxPasses = 8
 
-// String replaces each secret in text with Mask and keeps all else. Applying
-// it to its own result changes nothing.
+// String replaces each secret in text with Mask and keeps all else, but for a
+// terminal's escape sequences. Applying it to its own result changes nothing.
 func String(text string) string {
+	text = lex.WithoutEscapes(text) // a colour's code would run into the token that it precedes
 	// A mask can change how the text around it reads, so go on until it rests.
 	for range maxPasses {
 		masked := pass(text)

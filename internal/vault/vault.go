@@ -28,7 +28,7 @@ func Exists(root string) bool {
 // Read returns a note as the writer's parts see it: with LF line ends and no
 // BOM. A missing note is "".
 func Read(root, path string) (string, error) {
-	text, err := markdown.ReadFile(filepath.Join(root, path))
+	text, err := markdown.ReadSynced(filepath.Join(root, path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}

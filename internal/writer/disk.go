@@ -26,12 +26,6 @@ func (s site) temp() string {
 	return dir + strings.Replace(tempPattern, "*", sum(name)[:8], 1)
 }
 
-func hasStub(path string) bool {
-	dir, name := filepath.Split(path)
-	_, err := os.Lstat(dir + "." + name + ".icloud")
-	return err == nil
-}
-
 func (r *run) read(t Target) (content, error) {
 	found, err := r.locate(t)
 	if err != nil {
@@ -44,7 +38,7 @@ func (r *run) read(t Target) (content, error) {
 func (s site) read() (content, fs.FileMode, error) {
 	info, err := os.Lstat(s.abs())
 	switch missing := errors.Is(err, fs.ErrNotExist); {
-	case missing && hasStub(s.abs()), err == nil && isDataless(info):
+	case missing && markdown.HasStub(s.abs()), err == nil && isDataless(info):
 		return content{}, 0, held(Evicted)
 	case missing:
 		return content{}, 0, nil
@@ -57,6 +51,9 @@ func (s site) read() (content, fs.FileMode, error) {
 	}
 	defer file.Close()
 	data, err := markdown.ReadAll(file)
+	if errors.Is(err, markdown.ErrEvicted) {
+		return content{}, 0, held(Evicted)
+	}
 	return content{string(data), true}, info.Mode().Perm(), err
 }
 

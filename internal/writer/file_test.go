@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/testenv"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
@@ -206,4 +207,14 @@ func TestPurgeTakesBackWhatIsStillOurs(t *testing.T) {
 	f.holds(f.vault, "kept.md", "mine\n")
 	must(t, os.Remove(filepath.Join(f.vault, "kept.md")))
 	sameFiles(t, snapshot(t, f.root, f.vault), before)
+}
+
+func TestACleanOutUnderWayIsNoDismissal(t *testing.T) {
+	f := plainFixture(t)
+	edits := append(f.skill("1"), f.report("r\n"))
+	f.expect("created created created", daemon, edits...)
+	f.Rest, f.Wait = time.Second, time.Minute
+	must(t, os.RemoveAll(filepath.Join(f.root, ".claude")))
+	time.AfterFunc(10*time.Millisecond, func() { _ = os.Remove(filepath.Join(f.root, "REPORT.md")) })
+	f.expect("created created created", daemon, edits...)
 }

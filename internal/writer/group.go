@@ -6,6 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"time"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // unifyGroups gives up every change to a group of which one file may not be changed.
@@ -77,19 +80,18 @@ func worse(a, b State) State {
 // and so may be written again. Any other stays deleted, also through a later
 // clean-out.
 func (r *run) noteMissing(tree Target) {
-	var missing, mains []record
-	var mainMissing bool
-	for _, rec := range r.records(filePrefix, tree) {
-		if rec.Hash == "" || rec.Undone != "" && rec.Main {
-			continue
-		}
-		if _, err := os.Lstat(rec.Target.Abs()); errors.Is(err, fs.ErrNotExist) && !hasStub(rec.Target.Abs()) {
-			missing = append(missing, rec)
-			mainMissing = mainMissing || rec.Main
-		} else if rec.Main {
-			mains = append(mains, rec)
+	missing, mains := r.findMissing(tree)
+	if slices.ContainsFunc(missing, func(rec record) bool { return !rec.Gone && !rec.Main }) {
+		// Half of a clean-out looks like a deletion, which would be kept for good.
+		r.await(func() bool {
+			root, err := os.Stat(tree.Root)
+			return err != nil || time.Since(root.ModTime()).Abs() >= r.Rest
+		})
+		if missing, mains = r.findMissing(tree); r.checkRoot(tree) != nil {
+			return
 		}
 	}
+	mainMissing := slices.ContainsFunc(missing, func(rec record) bool { return rec.Main })
 	// One that git sees may be tracked, and proves nothing.
 	mainSurvived := mainMissing && slices.ContainsFunc(mains, func(rec record) bool { return !r.shown(rec.Target) })
 	for _, rec := range missing {
@@ -106,4 +108,19 @@ func (r *run) noteMissing(tree Target) {
 			r.ledger.put(key, rec)
 		}
 	}
+}
+
+// findMissing returns the records of the files that are gone, and of the main outputs that are not.
+func (r *run) findMissing(tree Target) (missing, mains []record) {
+	for _, rec := range r.records(filePrefix, tree) {
+		if rec.Hash == "" || rec.Undone != "" && rec.Main {
+			continue
+		}
+		if _, err := os.Lstat(rec.Target.Abs()); errors.Is(err, fs.ErrNotExist) && !markdown.HasStub(rec.Target.Abs()) {
+			missing = append(missing, rec)
+		} else if rec.Main {
+			mains = append(mains, rec)
+		}
+	}
+	return missing, mains
 }

@@ -43,6 +43,9 @@ func (d *draft) row(id uint64, rev revision) row {
 		revision: rev, ID: id, Time: r.Now(), By: r.By, Label: r.Label, Project: cmp.Or(r.Project, d.target.Project),
 		Group: d.group, Shared: d.shared, Ledger: map[string][]byte{}, Written: d.written, Parts: d.parts,
 	}
+	if r.Asked {
+		entry.By = User
+	}
 	if d.target.Place == Project && d.before.exists {
 		p := r.repoOf(d.site)
 		entry.Hidden = p != nil && p.hides(d.site)

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
 // Outcome is what became of an edit.
@@ -45,7 +47,7 @@ func (r Reason) Explain() string {
 		NotText:    "is UTF-16 or binary; save it as UTF-8",
 		Tracked:    "is tracked by git, so the daemon leaves it; run brainsyncd sync, or set write_tracked",
 		Visible:    "would change git status, so the daemon leaves it; run brainsyncd sync, or set write_tracked",
-		Evicted:    "is in iCloud but not on this disk; download it",
+		Evicted:    markdown.ErrEvicted.Error(),
 		Busy:       "is being written by another program",
 	}[r]
 }

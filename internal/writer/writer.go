@@ -63,6 +63,7 @@ const (
 // Options say who acts, and how.
 type Options struct {
 	By      Actor
+	Asked   bool   // the journal credits the user, even if only the daemon's rights apply
 	Label   string // names the change set in the journal, such as "sync"
 	Project string // id of the project under which the journal lists it; by default, those of its targets
 	DryRun  bool   // change nothing, and give diffs

@@ -11,6 +11,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/git"
 	"github.com/brainsyncd/brainsyncd/internal/lex"
+	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
@@ -20,6 +21,16 @@ const (
 	maxSubject = 300
 	maxBody    = 1000
 )
+
+// OnlyNewest reports whether a project's stored commits, so many, lack older ones.
+func OnlyNewest(ctx context.Context, p project.Project, stored int) bool {
+	if stored == 0 || stored < maxCommits && p.Origin.Subfolder == "" {
+		return false
+	}
+	// Where git fails, the read of the commits reports it.
+	older, _ := git.Run(ctx, p.Root, "rev-list", "--max-count=1", "--skip="+strconv.Itoa(max(maxCommits, stored)), "HEAD")
+	return len(older) > 0
+}
 
 // commit is one commit as git log prints it.
 type commit struct {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/redact"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 const (
@@ -112,15 +114,7 @@ func (r *reading) add(s sign) {
 
 // asShown removes colours and overwritten progress.
 func asShown(line string) string {
-	for strings.IndexByte(line, '\x1b') >= 0 {
-		before, after, found := strings.Cut(line, "\x1b[")
-		if !found {
-			break
-		}
-		after = strings.TrimLeft(after, "0123456789;?")
-		line = before + after[min(1, len(after)):]
-	}
-	line = trimEnd(line)
+	line = trimEnd(lex.WithoutEscapes(line))
 	if strings.IndexByte(line, '\r') >= 0 {
 		line = line[strings.LastIndexByte(line, '\r')+1:]
 	}

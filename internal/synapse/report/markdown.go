@@ -118,7 +118,9 @@ func (r Report) holdings() string {
 			held = append(held, markdown.Count(n, noun)+" ("+strings.Join(days, " to ")+")")
 		}
 	}
-	add(r.Commits.Times, "commit", r.Commits)
+	if add(r.Commits.Times, "commit", r.Commits); r.OlderCommits {
+		held[0] = "the newest " + held[0]
+	}
 	add(r.History.Sessions, "agent session", r.History)
 	note := "The history holds " + strings.Join(held, " and ")
 	switch {

@@ -17,11 +17,12 @@ const heading = "# Synapse Skill Recommendations"
 // Report is an analysis and what is known around it.
 type Report struct {
 	synapse.Analysis
-	Output   settings.Output
-	Location *time.Location
-	Skills   map[string]string // by finding's key: the folder of the skill made from it
-	Shared   []synapse.Shared  // the failures that this project shares with others
-	Commits  finding.Evidence  // named only where nothing is recommended
+	Output       settings.Output
+	Location     *time.Location
+	Skills       map[string]string // by finding's key: the folder of the skill made from it
+	Shared       []synapse.Shared  // the failures that this project shares with others
+	Commits      finding.Evidence  // named only where nothing is recommended
+	OlderCommits bool              // the repository has more than those
 }
 
 // Render returns the report in the format that the settings name.

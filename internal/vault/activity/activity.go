@@ -42,7 +42,7 @@ type Entry struct {
 }
 
 // Record returns the edits that go with the changes which a preview found: the
-// notes' "updated" dates, and the entries. With no changes there are none.
+// notes' "updated" dates, and the entries. With no changes they write nothing.
 func Record(v vault.Vault, now time.Time, changed []writer.Result, entries []Entry) []writer.Edit {
 	var edits []writer.Edit
 	files := map[string]bool{}
@@ -59,8 +59,13 @@ func Record(v vault.Vault, now time.Time, changed []writer.Result, entries []Ent
 			edits = append(edits, entry.plan(v, now, seed, line+"\n"))
 		}
 	}
+	if len(entries) > 0 {
+		// A held entry is not tried again, so this has status name a log that cannot be written.
+		edits = append(edits, v.Merge(vault.ActivityLog, "", func(text string, _ func(string) string) string { return text }))
+	}
 	for i := range edits {
-		edits[i].Target.MakeRoot = changed[0].Target.MakeRoot // in the dry run of a vault that is yet to be made
+		// In the dry run of a vault that is yet to be made.
+		edits[i].Target.MakeRoot = len(changed) > 0 && changed[0].Target.MakeRoot
 	}
 	return edits
 }

@@ -132,15 +132,19 @@ func planLine(in Input, name string, newest bool) ([]writer.Edit, error) {
 	// A line that is gone after a dormant month was dropped, perhaps by another machine, and not dismissed.
 	var edits []writer.Edit
 	if !exists && (date < cutoff(in.Now) || newest && wokeUp(in)) {
-		gone := func(string) (writer.Span, bool) { return writer.Span{}, false }
-		edits = append(edits, writer.Edit{Target: target, Change: writer.Part{Key: name, Find: gone, Claim: writer.Any}})
+		edits = append(edits, writer.Edit{Target: target, Change: writer.Part{Key: name, Find: nowhere, Claim: writer.Any}})
 	}
 	older, newer := found.Date < date, found.Date > date
 	if theirs, foreign := foreignEvidence(in, titlePrefix+name, found.Date); foreign && found.Date != date {
 		older = theirs.Before(at.Truncate(time.Minute))
 		newer = !older
 	}
-	if state == "" || date < cutoff(in.Now) || newer {
+	// A line that arrived during a pass was held as an edit of ours. This ends that hold.
+	yield := writer.Edit{Target: target, Change: writer.Part{Key: name, Find: nowhere}}
+	if newer {
+		return append(expired, yield), nil
+	}
+	if state == "" || date < cutoff(in.Now) {
 		return append(edits, expired...), nil
 	}
 
@@ -161,7 +165,7 @@ func planLine(in Input, name string, newest bool) ([]writer.Edit, error) {
 	edit := writer.Edit{Target: target, Change: part}
 	if exists && part.Claim == nil {
 		if state, err := in.States(edit); err != nil || state != writer.Ours {
-			return expired, err
+			return append(expired, yield), err
 		}
 	}
 	// Expiry first would move a project that has woken up to the end of the list.
@@ -173,6 +177,8 @@ func planLine(in Input, name string, newest bool) ([]writer.Edit, error) {
 	}
 	return edits, nil
 }
+
+func nowhere(string) (writer.Span, bool) { return writer.Span{}, false }
 
 // wokeUp reports whether today's work is the first for more than 30 days.
 func wokeUp(in Input) bool {

@@ -329,3 +329,15 @@ func TestPublishedFilesKeepEveryByte(t *testing.T) {
 		}
 	}
 }
+
+func TestALineThatArrivesDuringAPassLeavesNoLastingHold(t *testing.T) {
+	m := newMachine(t, testenv.Dir(t))
+	m.ship("Older", at(9, 0)).sync()
+	edits, err := dispatch.Project(m.Input)
+	m.replace("MEMORY.md", "Older", "Newer")
+	m.apply(edits, err)
+	m.sync()
+	if holds, err := m.writer.Holds(); holds != nil || err != nil {
+		t.Errorf("status would name %+v, %v", holds, err)
+	}
+}

@@ -72,12 +72,13 @@ func (n DailyNote) Initial() (string, error) {
 	defer root.Close()
 	// Settings may come with a cloned vault: they must not pull in a file from outside it.
 	name := withExtension(strings.TrimPrefix(n.template, "/"))
-	if _, err := root.Stat(name); errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	} else if err != nil {
+	if _, err := root.Stat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	text, err := markdown.ReadFile(filepath.Join(n.vault.Root, name))
+	text, err := markdown.ReadSynced(filepath.Join(n.vault.Root, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
 	return n.day.expand(text), err
 }
 

@@ -119,7 +119,7 @@ func (v Vault) disabled(file, plugin string) bool {
 // read leaves into as it is when the settings file is missing or empty.
 func (v Vault) read(name string, into any) error {
 	file := filepath.Join(v.config, name)
-	text, err := markdown.ReadFile(file)
+	text, err := markdown.ReadSynced(file)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(text) == "" {
 		return nil
 	}

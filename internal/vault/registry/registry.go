@@ -69,12 +69,12 @@ func EndSession(in Input) (Session, error) {
 	p := &planner{Input: in, texts: map[string]string{}}
 	p.findFolder()
 	if !in.Vault.Has(p.Folder) && !p.register() {
-		return Session{}, errors.Join(p.faults...)
+		return Session{}, p.err()
 	}
 	p.planEntries()
 	ahead := p.planWorkLog()
 	if p.Registered && !in.Asked && (len(p.Work) == 0 || in.Now.Sub(in.Digest.LastActivity) > recentDays*24*time.Hour) {
-		return Session{}, errors.Join(p.faults...)
+		return Session{}, p.err()
 	}
 	if !ahead { // else another machine knows the project's state better
 		p.planRoadmap()
@@ -92,7 +92,19 @@ func EndSession(in Input) (Session, error) {
 		}
 	}
 	p.planLog()
-	return p.Session, errors.Join(p.faults...)
+	return p.Session, p.err()
+}
+
+// err names each fault once, though many edits may have met it.
+func (p *planner) err() error {
+	seen := map[string]bool{}
+	return errors.Join(slices.DeleteFunc(p.faults, func(err error) bool {
+		known := err == nil || seen[err.Error()]
+		if !known {
+			seen[err.Error()] = true
+		}
+		return known
+	})...)
 }
 
 // findFolder prefers a folder that is already there under another spelling,
