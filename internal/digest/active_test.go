@@ -28,6 +28,8 @@ func TestFollowUpsDoNotReplaceTheRequest(t *testing.T) {
 		"why is the import so slow?", "--- FAIL: TestExport (0.05s)\n    csv_test.go:12: got nothing",
 		"Traceback (most recent call last):\n  File \"a.py\", line 1\nValueError: bad value for the station",
 		"TypeError: Cannot read properties of undefined\n    at run (a.js:1:2)", "```\nsome pasted program output here\n```",
+		"ok lets get back to main and pull in latest", "727 is merged already", "Fix and resolve new PR comments", "commit with samples and config",
+		"git switch main && git pull", "~/code/tides main ❯ cargo run --bin tides", "account = north station = harbour",
 		"2026-06-01 09:00:00 worker stopped while reading stations",
 	} {
 		s := working()
@@ -39,6 +41,9 @@ func TestFollowUpsDoNotReplaceTheRequest(t *testing.T) {
 func TestRequestsInAnyLanguage(t *testing.T) {
 	for prompt, want := range map[string]string{
 		"can you add a --json flag to the importer?":                                                                "can you add a --json flag to the importer?",
+		"the commit hook rejects station files":                                                                     "the commit hook rejects station files",
+		"commit, then cache the stations":                                                                           "commit, then cache the stations",
+		"switch the station list to SQLite":                                                                         "switch the station list to SQLite",
 		"给报告命令添加导出功能":                                                                                               "给报告命令添加导出功能",
 		"レポートにCSV出力を追加してください":                                                                                       "レポートにCSV出力を追加してください",
 		"добавь экспорт в отчёт":                                                                                    "добавь экспорт в отчёт",

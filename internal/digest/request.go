@@ -54,7 +54,8 @@ var pasted = sync.OnceValue(func() *regexp.Regexp {
 		`|\d{4}[-/]\d\d[-/]\d\d[T ]\d|\d\d:\d\d:\d\d|\S+\.\w+[:(]\d+[:,]|at \S+ ?\(|goroutine \d|Traceback |npm (ERR|WARN|error)` +
 		`|(FAIL|PASS|FAILED|ERROR|WARN|WARNING|INFO|DEBUG|FATAL)\b|(Uncaught |Unhandled )?[\w.]*(Error|Exception)\b[^:]{0,20}:` +
 		`|(?i:error|fatal|panic|warning|bash|zsh|sh|make)(\[\w+\])?:|exit (status|code) \d|unknown (command|flag|option)\b` +
-		`|Operation stopped by hook|(High|Medium|Low) Severity$|https?://\S+$)`)
+		`|Operation stopped by hook|(High|Medium|Low) Severity$|https?://\S+$` +
+		`|[~/]\S* .{0,60}[❯➜$%] |curl ['"-]|(.*\s=\s){2})`)
 })
 
 var attachment = sync.OnceValue(func() *regexp.Regexp {
@@ -121,13 +122,20 @@ func gradeOf(text string) grade {
 	switch {
 	case common+specific < 2:
 		return filler
-	case specific == 0 || len(all) < 3 && common == 0 && !strings.ContainsFunc(text, lex.Unspaced):
+	case specific == 0 || isChore(all) || len(all) < 3 && common == 0 && !strings.ContainsFunc(text, lex.Unspaced):
 		return vague
 	case asks(text, all):
 		return question
 	default:
 		return request
 	}
+}
+
+// isChore reports whether a prompt is about putting work away, as "commit with the samples" is.
+func isChore(all []string) bool {
+	first := slices.IndexFunc(all, func(word string) bool { return word == "commit" || !vocabulary().filler[word] })
+	return slices.Contains([]string{"commit", "rebase", "git"}, all[first]) &&
+		!slices.Contains(all[:first], "the") && !slices.Contains(all[first:], "then")
 }
 
 // asks tells "why is it slow?" from "can you add an export?".

@@ -39,7 +39,9 @@ var vocabulary = sync.OnceValue(func() wordLists {
 		common: lex.Set(`add adds added fix fixes fixed make run check update updated remove change changes implement use look take review address apply
 			create write open merge test tests lint build error errors issue issues bug problem comment comments feedback code file files
 			pr branch local plan following failing fails failed still get same other everything thing things stage staged amend rebase finish
-			refactor rename delete move debug broken wrong working`),
+			refactor rename delete move debug broken wrong working
+			main master remote upstream branches worktree worktrees checkout switch pull latest back conflict conflicts resolve solve merged pushed
+			committed prs draft ready already new reviews reviewed reply respond conversations findings ci passed passing waiting release tag`),
 		unspacedFiller: strings.NewReplacer(pairs...),
 	}
 })
