@@ -9,7 +9,7 @@ func MapText(m *codemap.Map, limit int) (string, error) {
 		what string
 		cut  func(*codemap.File)
 	}{
-		{"definitions", func(f *codemap.File) { f.Definitions = nil }},
+		{"definitions", func(f *codemap.File) { f.Definitions = "" }},
 		{"definitions and imports", func(f *codemap.File) { f.Imports, f.ImportedBy, f.External = nil, nil, nil }},
 		{"files", func(*codemap.File) { m.Files = nil }},
 	}
@@ -30,7 +30,7 @@ func MapText(m *codemap.Map, limit int) (string, error) {
 // leastSize spares the rendering of a map that cannot fit.
 func leastSize(m *codemap.Map) (bytes int) {
 	for _, f := range m.Files {
-		for _, d := range f.Definitions {
+		for d := range f.Definitions.All() {
 			if d.Exported {
 				bytes += len(d.Name) + len(d.Signature) + 50
 			}

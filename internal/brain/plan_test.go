@@ -13,6 +13,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/brain/checkout"
 	"github.com/brainsyncd/brainsyncd/internal/brain/methodology"
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
@@ -182,7 +183,7 @@ func TestTwoMachinesShareAFolder(t *testing.T) {
 
 func TestLargeMapLosesDetailAndSaysSo(t *testing.T) {
 	code, _, _ := everything("text")
-	code.Files[0].Definitions = slices.Repeat([]codemap.Definition{{Name: "Pay", Signature: "func Pay()", Exported: true}}, 500)
+	code.Files[0].Definitions = facts.PackDefinitions(slices.Repeat([]codemap.Definition{{Name: "Pay", Signature: "func Pay()", Exported: true}}, 500))
 	text := must(MapText(code, 8000))
 	if len(text) > 8000 || strings.Contains(text, "Pay") || !strings.Contains(text, `"imports"`) || !strings.Contains(text, "map --json") {
 		t.Errorf("got %s", text)

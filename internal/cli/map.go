@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"os"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/cobra"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
@@ -41,9 +43,7 @@ func (a *app) mapCommand() *cobra.Command {
 			case wantOutline || given("tokens") || given("focus"):
 				return answer(cmd, a, engine.MapOutline, outline, a.printOutline)
 			case a.json && !wantRoutes && !wantModels:
-				document, err := ask(cmd, a, engine.MapJSON, engine.None{})
-				_, _ = a.out.Write(document) // flush reports a failure
-				return err
+				return a.printMapJSON(cmd)
 			}
 			overview, err := ask(cmd, a, engine.MapOverview, engine.None{})
 			if err != nil {
@@ -95,6 +95,20 @@ func printRows[Item any](a *app, items []Item, none string, row func(Item) []str
 		a.printf("%s\n", none)
 	}
 	return nil
+}
+
+func (a *app) printMapJSON(cmd *cobra.Command) error {
+	packed, err := ask(cmd, a, engine.MapJSON, engine.None{})
+	if err != nil {
+		return err
+	}
+	document, err := zstd.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return err
+	}
+	defer document.Close()
+	_, err = document.WriteTo(a.out)
+	return err
 }
 
 func endpointRow(e codemap.Endpoint) []string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -19,6 +20,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/models"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/resolve"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/routes"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 )
 
@@ -40,7 +42,7 @@ type builder struct {
 // Build maps the project at root, reading only the files that changed since
 // the last build with the same table. The table may be nil. The map is named
 // after the folder.
-func Build(ctx context.Context, root string, table Table) (*Map, error) {
+func Build(ctx context.Context, root string, table Table) (_ *Map, err error) {
 	folder, err := os.OpenRoot(root)
 	if err != nil {
 		return nil, err
@@ -53,6 +55,8 @@ func Build(ctx context.Context, root string, table Table) (*Map, error) {
 	if b.cache, err = openCache(table); err != nil {
 		return nil, err
 	}
+	defer func() { err = errors.Join(err, b.cache.flush()) }()
+	defer syntax.Release()
 	if err := b.scan(ctx); err != nil {
 		return nil, err
 	}
@@ -61,9 +65,12 @@ func Build(ctx context.Context, root string, table Table) (*Map, error) {
 		b.index[e.path] = i
 	}
 	b.readManifests()
-	b.linkFiles()
+	if err := b.linkFiles(ctx); err != nil {
+		return nil, err
+	}
 	b.setAsideFakes()
 	next := b.cache.last
+	next.Files = len(b.entries)
 	if next.Served, err = b.serve(); err != nil {
 		return nil, err
 	}
@@ -73,7 +80,7 @@ func Build(ctx context.Context, root string, table Table) (*Map, error) {
 	for _, c := range digest.Commands(folder) {
 		b.Commands = append(b.Commands, Command{c.Role, c.Line, c.File})
 	}
-	if sum := b.sum(); sum != next.Sum || next.Modified.IsZero() {
+	if sum := b.sum(next.Served); sum != next.Sum || next.Modified.IsZero() {
 		next.Sum, next.Modified = sum, b.newest()
 	}
 	b.Modified = next.Modified
@@ -85,8 +92,11 @@ func Build(ctx context.Context, root string, table Table) (*Map, error) {
 }
 
 // sum changes when the map does, and not when a file is merely touched.
-func (b *builder) sum() uint32 {
+func (b *builder) sum(results map[string]served) uint32 {
 	data := fmt.Append(nil, b.Description, b.Version, b.Stack, b.Dependencies, b.Commands)
+	for _, family := range slices.Sorted(maps.Keys(results)) {
+		data = binary.LittleEndian.AppendUint64(data, results[family].ResultSum)
+	}
 	for _, e := range b.entries {
 		data = binary.LittleEndian.AppendUint32(append(data, e.path...), e.sum)
 	}
@@ -120,7 +130,7 @@ func (b *builder) isListed(file string) bool {
 }
 
 // linkFiles lists the files with their imports, both ways.
-func (b *builder) linkFiles() {
+func (b *builder) linkFiles(ctx context.Context) error {
 	sources := make([]resolve.File, 0, len(b.entries))
 	for _, e := range b.entries {
 		if e.language != nil {
@@ -129,6 +139,11 @@ func (b *builder) linkFiles() {
 	}
 	b.resolver = resolve.New(sources, b.listed, b.manifests, b.config)
 	b.Files = make([]File, len(b.entries))
+	err := inParallel(ctx, len(b.entries), func(i int) {
+		if e, f := &b.entries[i], &b.Files[i]; e.language != nil {
+			f.Imports, f.External = b.resolver.Imports(e.path)
+		}
+	})
 	for i, e := range b.entries {
 		f := &b.Files[i]
 		f.Path, f.Purpose, f.Lines, f.Definitions = e.path, e.facts.Purpose, e.facts.Lines, e.facts.Definitions
@@ -139,16 +154,15 @@ func (b *builder) linkFiles() {
 			continue
 		}
 		f.Language = e.language.Name
-		f.Imports, f.External = b.resolver.Imports(e.path)
 		for _, imported := range f.Imports {
 			other := &b.Files[b.index[imported]]
 			other.ImportedBy = append(other.ImportedBy, e.path)
 		}
-		e.facts.Imports, e.facts.Uses = nil, nil // a large part of the memory, and done with
 		b.count(e)
 	}
 	slices.Sort(b.Unparsed)
 	slices.SortFunc(b.Languages, func(a, b Language) int { return cmp.Or(cmp.Compare(b.Lines, a.Lines), cmp.Compare(a.Name, b.Name)) })
+	return err
 }
 
 func (b *builder) count(e entry) {
@@ -179,7 +193,7 @@ func (b *builder) setAsideFakes() {
 		}
 	}
 	for i := range b.entries {
-		if e := &b.entries[i]; isFake[path.Dir(e.path)] {
+		if e := &b.entries[i]; len(isFake) > 0 && isFake[path.Dir(e.path)] {
 			e.standing, e.facts.Active, e.facts.HasSchema = testCode, false, false
 		}
 	}

@@ -27,12 +27,13 @@ const (
 	sketchKey = "sketch/"
 	stateKey  = "state"
 	// flushBytes bounds what waits in memory to be written.
-	flushBytes = 4 << 20
+	flushBytes = 2 << 20
 )
 
 // state is what is kept of the last build as a whole.
 type state struct {
 	Reader   string // facts are only good for the program that extracted them
+	Files    int
 	Sum      uint32 // of everything that the map was made from
 	Modified time.Time
 	Served   map[string]served // by family
@@ -46,6 +47,10 @@ type cache struct {
 	mutex   sync.Mutex
 	waiting map[string][]byte
 	bytes   int
+
+	writing map[string][]byte // the last batch
+	writer  sync.WaitGroup
+	err     error // of the writer
 }
 
 func openCache(table Table) (*cache, error) {
@@ -85,79 +90,96 @@ var readerVersion = sync.OnceValue(func() string {
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
 })
 
-// cachedFacts is a file's facts, and its stamp when they were extracted.
-type cachedFacts struct {
-	stamp stamp
-	facts *facts.File // nil if they could not be decoded
-	sum   uint32
+// record is what is cached of a file, but for its sketch.
+type record struct {
+	stamp stamp // when it was read
+	// sketchSum is a hash of the encoded sketch or, if that is deferred, of the source.
+	sketchSum uint64
+	facts     *facts.File // nil if they could not be decoded
+	sum       uint32      // of the encoded facts
 }
 
-const stampBytes = 16
+const headerBytes = 24
 
-func encodeFacts(s stamp, f *facts.File) []byte {
-	return f.Encode(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, uint64(s.size)), uint64(s.modified)))
-}
-
-// decodeFacts keeps data, which must not change afterwards.
-func decodeFacts(data []byte) cachedFacts {
-	f, err := facts.Decode(unsafe.String(unsafe.SliceData(data), len(data))[min(stampBytes, len(data)):])
-	if err != nil {
-		return cachedFacts{}
+func (r record) encode() []byte {
+	header := make([]byte, 0, headerBytes)
+	for _, n := range [...]uint64{uint64(r.stamp.size), uint64(r.stamp.modified), r.sketchSum} {
+		header = binary.LittleEndian.AppendUint64(header, n)
 	}
-	s := stamp{int64(binary.LittleEndian.Uint64(data)), int64(binary.LittleEndian.Uint64(data[stampBytes/2:]))}
-	return cachedFacts{s, f, crc32.ChecksumIEEE(data[stampBytes:])}
+	return r.facts.Encode(header)
 }
 
-// facts gives what is cached of each file, by path.
-func (c *cache) facts() (map[string]cachedFacts, error) {
-	all := map[string]cachedFacts{}
+// decodeRecord keeps data, which must not change afterwards.
+func decodeRecord(data []byte) record {
+	f, err := facts.Decode(unsafe.String(unsafe.SliceData(data), len(data))[min(headerBytes, len(data)):])
+	if err != nil {
+		return record{}
+	}
+	word := func(i int) uint64 { return binary.LittleEndian.Uint64(data[8*i:]) }
+	return record{stamp{int64(word(0)), int64(word(1))}, word(2), f, crc32.ChecksumIEEE(data[headerBytes:])}
+}
+
+// records gives what is cached of each file, by path.
+func (c *cache) records() (map[string]record, error) {
+	all := make(map[string]record, c.last.Files)
 	if c.table == nil {
 		return all, nil
 	}
 	return all, c.table.Each(factsKey, func(key string, value []byte) bool {
-		all[key[len(factsKey):]] = decodeFacts(value)
+		all[key[len(factsKey):]] = decodeRecord(value)
 		return true
 	})
 }
 
 func (c *cache) sketch(file string) ([]byte, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for _, changes := range [...]map[string][]byte{c.waiting, c.writing} {
+		if data, changed := changes[sketchKey+file]; changed {
+			return data, nil
+		}
+	}
 	if c.table == nil {
-		return c.waiting[sketchKey+file], nil
+		return nil, nil
 	}
 	return c.table.Get(sketchKey + file)
 }
 
-// put may be called concurrently.
-func (c *cache) put(file string, facts, sketch []byte) error {
+// put may be called concurrently. A nil sketch deletes the file's, and so does a nil record.
+func (c *cache) put(file string, record, sketch []byte) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.waiting[factsKey+file], c.waiting[sketchKey+file] = record, sketch
+	if c.bytes += len(record) + len(sketch); c.bytes >= flushBytes {
+		c.startWriting()
+	}
+}
+
+func (c *cache) putSketch(file string, sketch []byte) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.waiting[sketchKey+file] = sketch
-	if c.table == nil {
-		return nil
-	}
-	c.waiting[factsKey+file] = facts
-	if c.bytes += len(facts) + len(sketch); c.bytes < flushBytes {
-		return nil
-	}
-	return c.flush()
 }
 
-func (c *cache) flush() error {
-	if c.table == nil || len(c.waiting) == 0 {
-		return nil
+// startWriting waits for the last batch, so that no more than two are held, and lets the next go on in the background.
+func (c *cache) startWriting() {
+	if c.writer.Wait(); c.table == nil || c.err != nil || len(c.waiting) == 0 {
+		return
 	}
 	changes := c.waiting
-	c.waiting, c.bytes = map[string][]byte{}, 0
-	return c.table.Write(changes)
+	c.writing, c.waiting, c.bytes = changes, map[string][]byte{}, 0
+	c.writer.Go(func() { c.err = c.table.Write(changes) })
 }
 
-func (c *cache) save(s state) error {
-	if c.table == nil {
-		return nil
-	}
-	data, err := json.Marshal(s, jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return err
-	}
-	return c.table.Write(map[string][]byte{stateKey: data})
+// flush writes what is waiting, and reports whether any write has failed.
+func (c *cache) flush() error {
+	c.startWriting()
+	c.writer.Wait()
+	return c.err
+}
+
+// save has the state written with the next batch.
+func (c *cache) save(s state) (err error) {
+	c.waiting[stateKey], err = json.Marshal(s, jsontext.AllowInvalidUTF8(true))
+	return err
 }

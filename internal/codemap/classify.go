@@ -100,7 +100,12 @@ func startsProgram(f *File) bool {
 }
 
 func exportsAny(f *File) bool {
-	return slices.ContainsFunc(f.Definitions, func(d Definition) bool { return d.Exported })
+	for d := range f.Definitions.All() {
+		if d.Exported {
+			return true
+		}
+	}
+	return false
 }
 
 func byConvention(f *File) FileType {
@@ -127,7 +132,7 @@ func byConvention(f *File) FileType {
 }
 
 func exportedNames(f *File, keep func(Definition) bool) (names []string) {
-	for _, d := range f.Definitions {
+	for d := range f.Definitions.All() {
 		if d.Exported && d.Parent == "" && keep(d) {
 			names = append(names, d.Name)
 		}
@@ -159,9 +164,10 @@ func (b *builder) isShared(f *File) bool {
 	if len(f.ImportedBy) < sharedBy || !slices.Contains([]FileType{TypeSource, TypeUtility, TypeComponent, TypeHook}, f.Type) {
 		return false
 	}
-	folders := []string{path.Dir(f.Path)}
+	own, _ := path.Split(f.Path)
+	folders := []string{own}
 	for _, user := range f.ImportedBy {
-		if dir := path.Dir(user); b.entries[b.index[user]].standing == shipped && !slices.Contains(folders, dir) {
+		if dir, _ := path.Split(user); !slices.Contains(folders, dir) && b.entries[b.index[user]].standing == shipped {
 			if folders = append(folders, dir); len(folders) > sharedBy {
 				return true
 			}

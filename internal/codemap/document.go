@@ -3,19 +3,32 @@ package codemap
 import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
-	"slices"
+	"io"
 	"strconv"
+
+	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 )
 
 // document lays JSON out with some values on one line, which no encoder's indenting does.
 type document struct {
-	bytes []byte
+	out   io.Writer
+	bytes []byte // not yet written
 	depth int
 	empty bool // nothing is in the innermost container yet
 	err   error
 }
 
+func (w *document) flush() {
+	if w.err == nil {
+		_, w.err = w.out.Write(w.bytes)
+	}
+	w.bytes = w.bytes[:0]
+}
+
 func (w *document) newLine() {
+	if len(w.bytes) > 64<<10 {
+		w.flush()
+	}
 	w.bytes = append(w.bytes, "\n                "[:1+2*w.depth]...)
 }
 
@@ -77,14 +90,14 @@ func (w *document) names(name string, values []string) {
 	w.bytes = append(w.bytes, ']')
 }
 
-func (w *document) definitions(name string, all []Definition, keep func(Definition) bool) {
-	if !slices.ContainsFunc(all, keep) {
-		return
-	}
-	w.open(name, '[')
-	for _, d := range all {
+func (w *document) definitions(name string, all facts.Definitions, keep func(Definition) bool) {
+	outer := w.depth
+	for d := range all.All() {
 		if !keep(d) {
 			continue
+		}
+		if w.depth == outer {
+			w.open(name, '[')
 		}
 		w.key("")
 		w.quote(`{"name":`, d.Name)
@@ -95,7 +108,9 @@ func (w *document) definitions(name string, all []Definition, keep func(Definiti
 		w.quote(`,"signature":`, d.Signature)
 		w.bytes = append(strconv.AppendInt(append(w.bytes, `,"line":`...), int64(d.Line), 10), '}')
 	}
-	w.close(']')
+	if w.depth > outer {
+		w.close(']')
+	}
 }
 
 func list[T any](w *document, name string, items []T) {

@@ -1,7 +1,9 @@
 package codemap
 
 import (
+	"bytes"
 	"encoding/json/jsontext"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -10,10 +12,17 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 )
 
-// JSON renders CODEBASE-MAP.json. Each export, edge, endpoint and model is one
-// line, so that the file can be searched by line and a change makes a small diff.
+// JSON is what WriteJSON writes.
 func (m *Map) JSON() ([]byte, error) {
-	w := &document{bytes: make([]byte, 0, m.jsonSize())}
+	var out bytes.Buffer
+	err := m.WriteJSON(&out)
+	return out.Bytes(), err
+}
+
+// WriteJSON renders CODEBASE-MAP.json. Each export, edge, endpoint and model is one
+// line, so that the file can be searched by line and a change makes a small diff.
+func (m *Map) WriteJSON(out io.Writer) error {
+	w := &document{out: out}
 	w.open("", '{')
 	w.open("project", '{')
 	w.field("name", m.Name)
@@ -37,22 +46,9 @@ func (m *Map) JSON() ([]byte, error) {
 	optionalList(w, "problems", m.Problems)
 	optionalList(w, "unparsedLanguages", m.Unparsed)
 	w.close('}')
-	return append(w.bytes, '\n'), w.err
-}
-
-// jsonSize is a little more than the document will take: growing a buffer of this size costs more than filling it.
-func (m *Map) jsonSize() int {
-	size := 1<<14 + 500*len(m.Endpoints) + 600*len(m.Models) + 60*len(m.Dependencies)
-	for _, f := range m.Files {
-		size += 300 + len(f.Path) + len(f.Purpose) + 24*len(f.External)
-		for _, d := range f.Definitions {
-			size += 80 + len(d.Name) + len(d.Parent) + len(d.Signature)
-		}
-		for _, imported := range f.Imports {
-			size += 32 + len(f.Path) + 2*len(imported)
-		}
-	}
-	return size
+	w.newLine()
+	w.flush()
+	return w.err
 }
 
 func (m *Map) paths(keep func(*File) bool) (paths []string) {

@@ -79,9 +79,9 @@ type File struct {
 	Type        FileType
 	Purpose     string // from its doc comment or a framework's convention, else ""
 	Lines       int
-	Definitions []Definition // in source order
-	Imports     []string     // files of the project that it uses
-	External    []string     // outside packages that it imports, as written
+	Definitions facts.Definitions
+	Imports     []string // files of the project that it uses
+	External    []string // outside packages that it imports, as written
 	ImportedBy  []string
 	Targets     []string // of a test: the files that it tests
 	Shared      bool     // a helper that several other folders use

@@ -57,7 +57,7 @@ func (m *Map) Outline(tokens int, weights map[string]float64) Outline {
 	room := int(float64(tokens) * bytesPerToken)
 	perFile := min(max(tokens/250, 4), 40)
 	for _, f := range m.ranked(weights) {
-		if len(f.Definitions) == 0 {
+		if f.Definitions == "" {
 			continue
 		}
 		section := ""
@@ -78,7 +78,7 @@ func (m *Map) Outline(tokens int, weights map[string]float64) Outline {
 }
 
 func fileOutline(f *File, limit int, withPrivate bool) string {
-	shown := slices.Clone(f.Definitions)
+	shown := slices.Collect(f.Definitions.All())
 	if !withPrivate && exportsAny(f) {
 		shown = slices.DeleteFunc(shown, func(d Definition) bool { return !d.Exported })
 	}

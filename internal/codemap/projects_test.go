@@ -42,7 +42,7 @@ var views = map[string]func(m *codemap.Map) (lines []string){
 		return []string{strings.TrimSuffix(fmt.Sprintf("%s: %v", strings.Join(append([]string{f.Path}, f.Imports...), " "), f.External), ": []")}
 	}),
 	"definitions": eachFile(func(f codemap.File) (lines []string) {
-		for _, d := range f.Definitions {
+		for d := range f.Definitions.All() {
 			lines = append(lines, fmt.Sprintf("%s%s %s %d: %s", map[bool]string{true: "+", false: "-"}[d.Exported], d.FullName(), d.Kind, d.Line, d.Signature))
 		}
 		return lines

@@ -33,7 +33,7 @@ func (m *Map) Symbols(query string) (found []Symbol, exact bool) {
 		func(defined string) bool { return lower != "" && strings.Contains(strings.ToLower(defined), lower) },
 	} {
 		for _, f := range m.Files {
-			for _, d := range f.Definitions {
+			for d := range f.Definitions.All() {
 				// The owner may also be a package or a module.
 				if matches(d.Name) && (owner == "" || strings.EqualFold(owner, d.Parent) || d.Parent == "" && (owner == lex.FileStem(f.Path) || owner == path.Base(path.Dir(f.Path)))) {
 					found = append(found, Symbol{f.Path, d})

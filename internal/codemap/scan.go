@@ -14,11 +14,11 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/lang"
-	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 )
@@ -36,8 +36,7 @@ type entry struct {
 	language *lang.Language // nil for a config file that is not code
 	standing standing
 	info     stamp
-	facts    *facts.File
-	sum      uint32 // of the encoded facts
+	record
 }
 
 // stamp is what shows that a file has not changed.
@@ -66,18 +65,14 @@ func choose(files []string, listed func(file string) bool) []entry {
 	return entries
 }
 
-// inParallel calls work with each index below n, until one call fails.
-func inParallel(ctx context.Context, n int, work func(i int) error) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
+// inParallel calls work with each index below n, unless ctx ends.
+func inParallel(ctx context.Context, n int, work func(i int)) error {
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
 		workers.Go(func() {
 			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				if err := work(i); err != nil {
-					stop(err)
-				}
+				work(i)
 			}
 		})
 	}
@@ -88,31 +83,29 @@ func inParallel(ctx context.Context, n int, work func(i int) error) error {
 // scan lists the entries, each with its facts: from the cache where the file
 // has not changed. It drops those that are gone, generated or no regular files.
 func (b *builder) scan(ctx context.Context) error {
-	defer syntax.Release()
-	var cached map[string]cachedFacts
+	var cached map[string]record
 	var cacheErr, err error
 	var loading sync.WaitGroup
-	loading.Go(func() { cached, cacheErr = b.cache.facts() }) // while git works
+	loading.Go(func() { cached, cacheErr = b.cache.records() }) // while git works
 	b.listed, err = project.Files(ctx, b.root)
 	b.entries = choose(b.listed, b.isListed)
 	if loading.Wait(); err != nil || cacheErr != nil {
 		return errors.Join(err, cacheErr)
 	}
-	err = inParallel(ctx, len(b.entries), func(i int) error {
+	err = inParallel(ctx, len(b.entries), func(i int) {
 		e := &b.entries[i]
 		var regular bool
 		if e.info, regular = stampOf(b.root + "/" + e.path); !regular { // git also lists a tracked file that has been deleted
-			return nil
+			return
 		}
 		switch known := cached[e.path]; {
 		case e.language == nil:
 			e.facts = &facts.File{}
 		case known.facts != nil && known.stamp == e.info:
-			e.facts, e.sum = known.facts, known.sum
+			e.record = known
 		default:
-			return b.extract(e)
+			b.extract(e)
 		}
-		return nil
 	})
 	if err != nil {
 		return err
@@ -123,12 +116,10 @@ func (b *builder) scan(ctx context.Context) error {
 		}
 	}
 	for file := range cached {
-		if err := b.cache.put(file, nil, nil); err != nil {
-			return err
-		}
+		b.cache.put(file, nil, nil)
 	}
 	b.entries = slices.DeleteFunc(b.entries, func(e entry) bool { return e.facts == nil || e.facts.Skipped })
-	return b.cache.flush()
+	return nil
 }
 
 func stampOf(file string) (s stamp, regular bool) {
@@ -139,40 +130,54 @@ func stampOf(file string) (s stamp, regular bool) {
 	return stamp{info.Size(), info.ModTime().UnixNano()}, info.Mode().IsRegular()
 }
 
-func (b *builder) extract(e *entry) error {
-	stamp := e.info
-	if age := time.Since(time.Unix(0, stamp.modified)); age >= 0 && age < clockTick {
-		stamp.modified = 0
+func (b *builder) extract(e *entry) {
+	r, sketch := record{stamp: e.info, facts: &facts.File{}}, []byte(nil)
+	if age := time.Since(time.Unix(0, e.info.modified)); age >= 0 && age < clockTick {
+		r.stamp.modified = 0
 	}
-	file, sketch := &facts.File{}, []byte(nil)
 	if source, err := b.read(e); err != nil {
-		file.Problem = err.Error()
+		r.facts.Problem = err.Error()
 		if e.info.size <= maxFileBytes { // its permissions may change without its time
-			stamp.modified = 0
+			r.stamp.modified = 0
 		}
 	} else {
+		depth := b.depthFor(e, source)
 		var statements []*facts.Node
-		if file, statements = extract(e, source); len(statements) > 0 {
+		if r.facts, statements = extract(e, source, depth); depth == lang.Schema {
+			r.facts.Deferred, r.sketchSum = true, textSum(source)
+		} else if len(statements) > 0 {
 			sketch = facts.EncodeSketch(statements)
-			file.Active = flow.Triggered(e.path, e.language.Family, statements, b.triggers)
-			file.SketchSum = uint64(len(sketch))<<32 | uint64(crc32.ChecksumIEEE(sketch))
+			r.facts.Active, r.sketchSum = flow.Triggered(e.path, e.language.Family, statements, b.triggers), bytesSum(sketch)
 		}
 	}
 	// Decoding what was just encoded lets go of the source, which the facts point into.
-	encoded := encodeFacts(stamp, file)
-	decoded := decodeFacts(encoded)
-	e.facts, e.sum = decoded.facts, decoded.sum
-	return b.cache.put(e.path, encoded, sketch)
+	encoded := r.encode()
+	e.record = decodeRecord(encoded)
+	b.cache.put(e.path, encoded, sketch)
 }
 
+func (b *builder) depthFor(e *entry, source string) lang.Depth {
+	switch {
+	case e.standing != shipped:
+		return lang.Outline
+	case e.language.Defers && !flow.Hinted(e.path, e.language.Family, source, b.triggers):
+		return lang.Schema
+	}
+	return lang.Sketch
+}
+
+func bytesSum(data []byte) uint64 { return uint64(len(data))<<32 | uint64(crc32.ChecksumIEEE(data)) }
+
+func textSum(text string) uint64 { return bytesSum(unsafe.Slice(unsafe.StringData(text), len(text))) }
+
 // extract turns a panic into the file's problem: in a worker it would end the daemon.
-func extract(e *entry, source string) (file *facts.File, sketch []*facts.Node) {
+func extract(e *entry, source string, depth lang.Depth) (file *facts.File, sketch []*facts.Node) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			file, sketch = &facts.File{Problem: fmt.Sprint("not read: internal error: ", cause)}, nil
 		}
 	}()
-	return e.language.Extract(e.path, source, e.standing == shipped)
+	return e.language.Extract(e.path, source, depth)
 }
 
 // read gives a file's text. Its errors leave out the path, which would show the user's home.

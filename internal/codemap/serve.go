@@ -2,6 +2,8 @@ package codemap
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -23,7 +25,8 @@ type served struct {
 	Problems  []Problem
 	Sketches  []string // the files whose sketches were read
 	Settings  []string // the config files that were read
-	Sum       uint32
+	Sum       uint32   // of what it took
+	ResultSum uint64
 }
 
 // tables stands among the families for the SQL statements of all of them.
@@ -46,7 +49,7 @@ func (b *builder) inputSum(family string, s served) uint32 {
 	}
 	for _, file := range s.Sketches {
 		if i, ok := b.index[file]; ok {
-			data = strconv.AppendUint(data, b.entries[i].facts.SketchSum, 36)
+			data = strconv.AppendUint(data, b.entries[i].sketchSum, 36)
 		}
 	}
 	sum := crc32.ChecksumIEEE(data)
@@ -99,8 +102,9 @@ func (b *builder) run(family string) (s served, err error) {
 		s.Endpoints, s.Problems = endpoints(machine.Served())
 	}
 	s.Sketches, s.Settings = slices.Sorted(maps.Keys(source.decoded)), slices.Sorted(maps.Keys(b.configs))
-	s.Sum = b.inputSum(family, s)
-	return s, source.err
+	result, err := json.Marshal([]any{s.Endpoints, s.Models, s.Problems}, jsontext.AllowInvalidUTF8(true))
+	s.Sum, s.ResultSum = b.inputSum(family, s), bytesSum(result)
+	return s, cmp.Or(source.err, err)
 }
 
 func endpoints(all []flow.Served) (found []Endpoint, problems []Problem) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
+	"github.com/brainsyncd/brainsyncd/internal/codemap/lang"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/resolve"
 )
@@ -23,12 +24,27 @@ func (s *sketches) Sketch(file string) []*facts.Node {
 	statements, ok := s.decoded[file]
 	if !ok {
 		data, err := s.cache.sketch(file)
+		if i, mapped := s.index[file]; mapped && err == nil && data == nil && s.entries[i].facts.Deferred {
+			data = s.makeDeferred(&s.entries[i])
+		}
 		if err == nil && data != nil {
 			statements, err = facts.DecodeSketch(string(data))
 		}
 		s.decoded[file], s.err = statements, cmp.Or(s.err, err)
 	}
 	return statements
+}
+
+func (s *sketches) makeDeferred(e *entry) []byte {
+	source, _ := s.read(e)
+	_, statements := extract(e, source, lang.Sketch)
+	data := facts.EncodeSketch(statements)
+	if sum := textSum(source); sum == e.sketchSum {
+		s.cache.putSketch(e.path, data)
+	} else { // it changed or went after the scan, so the next build must not trust this run
+		e.sketchSum = sum
+	}
+	return data
 }
 
 func (s *sketches) Family(file string) string { return s.entries[s.index[file]].language.Family }

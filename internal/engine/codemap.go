@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
+
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap"
 	"github.com/brainsyncd/brainsyncd/internal/git"
@@ -13,7 +17,7 @@ import (
 
 // The operations on the code map. Each maps the checkout that the call came from, as it is now.
 var (
-	MapJSON      = define("map.json", (*Engine).MapJSON).repeatable()
+	MapJSON      = define("map.json.zst", (*Engine).MapJSON).repeatable()
 	MapOverview  = define("map.overview", (*Engine).MapOverview).repeatable()
 	MapSymbol    = define("map.symbol", (*Engine).MapSymbol).repeatable()
 	MapImporters = define("map.importers", (*Engine).MapImporters).repeatable()
@@ -53,9 +57,17 @@ func withMap[Result any](ctx context.Context, e *Engine, call Call, answer func(
 	return answer(j, m)
 }
 
-// MapJSON gives CODEBASE-MAP.json.
+// MapJSON gives CODEBASE-MAP.json, compressed with zstd: a monorepo's is too large to hold as it is.
 func (e *Engine) MapJSON(ctx context.Context, call Call, _ None) ([]byte, error) {
-	return withMap(ctx, e, call, func(_ *job, m *codemap.Map) ([]byte, error) { return m.JSON() })
+	return withMap(ctx, e, call, func(_ *job, m *codemap.Map) ([]byte, error) {
+		var packed bytes.Buffer
+		packer, err := zstd.NewWriter(&packed, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
+		if err != nil {
+			return nil, err
+		}
+		err = errors.Join(m.WriteJSON(packer), packer.Close())
+		return packed.Bytes(), err
+	})
 }
 
 // Overview is a code map without its files.

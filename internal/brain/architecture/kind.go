@@ -105,7 +105,7 @@ func (c *Component) Contents() (names []string) {
 		return byCount(lines)
 	}
 	for _, f := range c.Files {
-		for _, d := range f.Definitions {
+		for d := range f.Definitions.All() {
 			if d.Exported && d.Parent == "" {
 				names = append(names, d.Name)
 			}

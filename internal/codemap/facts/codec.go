@@ -3,6 +3,7 @@ package facts
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 )
 
 // An update decodes the facts of every file, so they have a format in which
@@ -92,42 +93,28 @@ func (d *decoder) err() error {
 
 // Encode appends the file's facts to buffer.
 func (f *File) Encode(buffer []byte) []byte {
-	e := encoder(binary.AppendUvarint(buffer, f.SketchSum))
-	e.text(f.Purpose, f.Package, f.Problem)
+	e := encoder(slices.Grow(buffer, len(f.Definitions)+len(f.Imports)+len(f.Uses)+len(f.Purpose)+len(f.Package)+len(f.Problem)+16))
+	e.text(f.Purpose, f.Package, f.Problem, string(f.Definitions), string(f.Imports), string(f.Uses))
 	e.number(f.Lines)
-	e.flags(f.Main, f.Skipped, f.Active, f.HasSchema)
-	e.list(f.Uses)
-	e.number(len(f.Definitions))
-	for _, d := range f.Definitions {
-		e.text(d.Name, string(d.Kind), d.Parent, d.Signature)
-		e.number(d.Line)
-		e.flags(d.Exported)
-	}
-	e.number(len(f.Imports))
-	for _, i := range f.Imports {
-		e.text(i.Spec)
-		e.list(i.Names)
-	}
+	e.flags(f.Main, f.Skipped, f.Active, f.HasSchema, f.Deferred)
 	return e
 }
 
 // Decode reads what Encode wrote.
 func Decode(data string) (*File, error) {
 	d := &decoder{rest: data}
-	f := &File{SketchSum: d.number(), Purpose: d.text(), Package: d.text(), Problem: d.text(), Lines: int(d.number())}
+	f := &File{
+		Purpose: d.text(), Package: d.text(), Problem: d.text(),
+		Definitions: Definitions(d.text()), Imports: Imports(d.text()), Uses: Names(d.text()), Lines: int(d.number()),
+	}
 	flags := d.number()
-	f.Main, f.Skipped, f.Active, f.HasSchema = flags&1 != 0, flags&2 != 0, flags&4 != 0, flags&8 != 0
-	f.Uses = decodeList(d, d.text)
-	f.Definitions = decodeList(d, func() Definition {
-		return Definition{Name: d.text(), Kind: Kind(d.text()), Parent: d.text(), Signature: d.text(), Line: int(d.number()), Exported: d.number() != 0}
-	})
-	f.Imports = decodeList(d, func() Import { return Import{d.text(), decodeList(d, d.text)} })
+	f.Main, f.Skipped, f.Active, f.HasSchema, f.Deferred = flags&1 != 0, flags&2 != 0, flags&4 != 0, flags&8 != 0, flags&16 != 0
 	return f, d.err()
 }
 
 // EncodeSketch encodes the statements of a file.
 func EncodeSketch(statements []*Node) []byte {
-	var e encoder
+	e := make(encoder, 0, 128*len(statements))
 	e.nodes(statements)
 	return e
 }

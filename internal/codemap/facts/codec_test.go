@@ -2,14 +2,20 @@ package facts
 
 import (
 	"reflect"
+	"slices"
 	"testing"
+)
+
+var (
+	names       = []string{"X", ""}
+	imports     = []Import{{Spec: "os"}, {Spec: "fmt", Names: []string{"Println"}}}
+	definitions = []Definition{{Name: "Run", Kind: Method, Parent: "T", Signature: "func (T) Run()", Line: 200, Exported: true}, {Name: "default", Parent: "P", Kind: Module}}
 )
 
 func sample() (*File, []*Node) {
 	file := &File{
-		Purpose: "Does a thing", Package: "p", Lines: 300, Uses: []string{"X"}, Main: true, HasSchema: true, SketchSum: 1 << 63, Problem: "none",
-		Definitions: []Definition{{Name: "Run", Kind: Method, Parent: "T", Signature: "func (T) Run()", Line: 200, Exported: true}},
-		Imports:     []Import{{Spec: "fmt", Names: []string{"Println"}}, {Spec: "os"}},
+		Purpose: "Does a thing", Package: "p", Lines: 300, Uses: PackNames(names), Main: true, HasSchema: true, Deferred: true, Problem: "none",
+		Definitions: PackDefinitions(definitions), Imports: PackImports(imports),
 	}
 	leaf := &Node{Op: Name, Text: "x"}
 	return file, []*Node{nil, {Op: Lambda, Line: 7, Text: "f", Doc: "d", Verbs: "GET", X: leaf, Type: leaf, Args: []*Node{nil, leaf}, Tags: []*Node{leaf}, Body: []*Node{leaf}}}
@@ -19,6 +25,10 @@ func TestRoundTrip(t *testing.T) {
 	file, sketch := sample()
 	if got, err := Decode(string(file.Encode(nil))); err != nil || !reflect.DeepEqual(got, file) {
 		t.Errorf("facts: %+v, %v", got, err)
+	}
+	if !slices.Equal(slices.Collect(file.Uses.All()), names) || !slices.Equal(slices.Collect(file.Definitions.All()), definitions) ||
+		!reflect.DeepEqual(slices.Collect(file.Imports.All()), imports) {
+		t.Errorf("lists: %q", []any{file.Uses, file.Definitions, file.Imports})
 	}
 	encoded := string(EncodeSketch(sketch))
 	if got, err := DecodeSketch(encoded); err != nil || !reflect.DeepEqual(got, sketch) {
@@ -36,7 +46,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add(string(file.Encode(nil)))
 	f.Add(string(EncodeSketch(sketch)))
 	f.Fuzz(func(t *testing.T, data string) {
-		_, _ = DecodeSketch(data) // it must only not panic
+		_, _ = DecodeSketch(data) // these must only not panic
+		_, _, _ = slices.Collect(Definitions(data).All()), slices.Collect(Imports(data).All()), slices.Collect(Names(data).All())
 		if decoded, err := Decode(data); err == nil {
 			if again, err := Decode(string(decoded.Encode(nil))); err != nil || !reflect.DeepEqual(again, decoded) {
 				t.Errorf("%+v became %+v, %v", decoded, again, err)

@@ -47,13 +47,13 @@ type File struct {
 	Purpose     string // the first sentence of the file's own doc comment
 	Package     string // in languages whose files declare one
 	Lines       int
-	Definitions []Definition
-	Imports     []Import
-	Uses        []string // names that may be defined by other files of the same package
-	Main        bool     // it can be run as a program
-	Skipped     bool     // generated or minified: not part of the map
-	Problem     string   // why the file could not be read, or not in full
-	Active      bool     // its sketch may declare routes or models
-	HasSchema   bool     // its sketch holds SQL statements
-	SketchSum   uint64   // a hash of the encoded sketch
+	Definitions Definitions
+	Imports     Imports
+	Uses        Names  // names that may be defined by other files of the same package
+	Main        bool   // it can be run as a program
+	Skipped     bool   // generated or minified: not part of the map
+	Problem     string // why the file could not be read, or not in full
+	Active      bool   // its sketch may declare routes or models
+	HasSchema   bool   // its sketch holds SQL statements
+	Deferred    bool   // its sketch is only made if something asks for it
 }

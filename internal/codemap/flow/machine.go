@@ -6,6 +6,7 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/lex"
@@ -35,6 +36,30 @@ type Trigger struct {
 	Paths   []string // parts of the paths of files that need no other evidence
 	// Matches, if set, finds any other evidence in a node.
 	Matches func(*facts.Node) bool
+	// Hint judges by a file's text, in a language that defers its sketches. It
+	// must hold where Matches would, and should where the library will ask for the sketch.
+	Hint func(file, source string) bool
+}
+
+// Hinted reports whether a file's sketch could show any of the triggers.
+func Hinted(file, family, source string, triggers []Trigger) bool {
+	var words []string
+	for _, t := range triggers {
+		if t.Family != family {
+			continue
+		}
+		if lex.Contains("/"+file, t.Paths...) || t.Hint == nil && t.Matches != nil || t.Hint != nil && t.Hint(file, source) {
+			return true
+		}
+		words = append(append(words, t.Imports...), t.Calls...)
+	}
+	for at, word := range lex.Occurrences(source, words...) {
+		// An import starts a string; the name of a call stands alone before its arguments.
+		if before := source[:at]; lex.EndsWith(before, `"`, "'") || lex.LastWord(before) == "" && lex.StartsWith(strings.TrimSpace(source[at+len(word):]), "(", "<", "?.", "!", "`", "/") {
+			return true
+		}
+	}
+	return false
 }
 
 // Triggered reports whether a sketch shows any of the triggers.

@@ -86,7 +86,7 @@ func (s *skimmer) lead() string {
 
 // fold replaces the source from start to end, and the folds within it, unless it imports something.
 func (s *skimmer) fold(start, end int, stub string) {
-	if anyWithin(s.loads, start-len(lastWord(s.source[:start])), end) {
+	if anyWithin(s.loads, start-len(lex.LastWord(s.source[:start])), end) {
 		return
 	}
 	from := len(s.folds)
@@ -249,13 +249,4 @@ func (s *skimmer) keepsBlock(function int, b brackets) bool {
 		return s.keepsBody(function, s.at, 2)
 	}
 	return s.keepsBody(function, s.at, 1)
-}
-
-// lastWord is the name or keyword that text ends in, if any.
-func lastWord(text string) string {
-	start := len(text)
-	for start > 0 && (isWordByte(text[start-1]) || text[start-1] == '$') {
-		start--
-	}
-	return text[start:]
 }

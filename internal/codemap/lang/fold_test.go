@@ -87,10 +87,11 @@ func (p program) draw(t *rapid.T) string {
 }
 
 func checkAgainstWhole(t *rapid.T, file, source string, shipped bool) *facts.File {
+	depth := map[bool]Depth{true: Sketch}[shipped]
 	whole := *For(file)
 	whole.dialect = nil
-	got, gotSketch := For(file).Extract(file, source, shipped)
-	want, wantSketch := whole.Extract(file, source, shipped)
+	got, gotSketch := For(file).Extract(file, source, depth)
+	want, wantSketch := whole.Extract(file, source, depth)
 	if !reflect.DeepEqual(got, want) || !slices.Equal(facts.EncodeSketch(gotSketch), facts.EncodeSketch(wantSketch)) {
 		t.Fatalf("%s\nfolded: %+v %q\nwhole:  %+v %q", source, got, facts.EncodeSketch(gotSketch), want, facts.EncodeSketch(wantSketch))
 	}
@@ -132,7 +133,7 @@ func TestFoldsOfAFileCutShort(t *testing.T) {
 		source := p.draw(t)
 		source = source[:rapid.IntRange(0, len(source)).Draw(t, "length")]
 		if p.file == "a.py" { // its bodies need no closing, so a cut may well be folded away
-			For(p.file).Extract(p.file, source, true)
+			For(p.file).Extract(p.file, source, Sketch)
 		} else {
 			checkAgainstWhole(t, p.file, source, true)
 		}

@@ -79,7 +79,7 @@ func (g goReader) readImports(file *ast.File) (sketch []*node) {
 			sketch = append(sketch, declare(local, load(spec)))
 		}
 	}
-	for _, d := range g.file.Definitions {
+	for _, d := range g.definitions {
 		if d.Parent == "" {
 			delete(names.free, d.Name)
 		}

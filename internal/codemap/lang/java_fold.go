@@ -1,6 +1,10 @@
 package lang
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/brainsyncd/brainsyncd/internal/lex"
+)
 
 var javaDialect = dialect{
 	skim: skimBraces, pass: passJava, needless: needlessInJava,
@@ -32,7 +36,7 @@ func needlessInJava(s *skimmer, b brackets) bool {
 	case b.opening == '{':
 		return !b.declares("class ", "interface ", "enum ", "record ")
 	}
-	name := len(strings.TrimRightFunc(b.lead, func(c rune) bool { return c == '.' || isWordByte(byte(min(c, 0xff))) }))
+	name := len(strings.TrimRightFunc(b.lead, func(c rune) bool { return c == '.' || lex.IsWordByte(byte(min(c, 0xff))) }))
 	return name < len(b.lead) && (!s.sketch || !hasDecorators(s.source[max(0, name-1):s.at]))
 }
 
@@ -41,9 +45,9 @@ func javaClassNames(r *reader) (names []string) {
 	s := &skimmer{reader: r}
 	for source := r.source; s.at < len(source); {
 		switch start, c := s.at, source[s.at]; {
-		case isWordByte(c):
+		case lex.IsWordByte(c):
 			end := start + 1
-			for end < len(source) && isWordByte(source[end]) {
+			for end < len(source) && lex.IsWordByte(source[end]) {
 				end++
 			}
 			if s.at = end; isUpper(source[start:]) && (start == 0 || source[start-1] != '.' || strings.HasSuffix(source[:start-1], r.file.Package)) {

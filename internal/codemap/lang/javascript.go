@@ -24,7 +24,7 @@ var (
 )
 
 func script(name string, grammar syntax.Grammar, signs []string, extensions ...string) Language {
-	return Language{Name: name, Family: "js", extensions: extensions, grammar: grammar, readTree: readScript, signs: signs, gaps: scriptGaps, dialect: &scriptDialect}
+	return Language{Name: name, Family: "js", Defers: true, extensions: extensions, grammar: grammar, readTree: readScript, signs: signs, gaps: scriptGaps, dialect: &scriptDialect}
 }
 
 type scriptReader struct {
@@ -44,8 +44,8 @@ func readScript(r *reader, root syntax.Node) (sketch []*node) {
 			s.imports(unquote(cmp.Or(n.Child("import_require_clause"), n).Field("source").Text()))
 		}
 	})
-	for i := range r.file.Definitions {
-		if d := &r.file.Definitions[i]; d.Parent == "" && s.exported[d.Name] {
+	for i := range r.definitions {
+		if d := &r.definitions[i]; d.Parent == "" && s.exported[d.Name] {
 			d.Exported = true
 		}
 	}
@@ -60,7 +60,7 @@ func readScript(r *reader, root syntax.Node) (sketch []*node) {
 
 func (s scriptReader) exportedVerbs() (list *node) {
 	for _, verb := range facts.Verbs {
-		if s.exportedAs[verb] || slices.ContainsFunc(s.file.Definitions, func(d facts.Definition) bool { return d.Name == verb && d.Exported && !s.exported[verb] }) {
+		if s.exportedAs[verb] || slices.ContainsFunc(s.definitions, func(d facts.Definition) bool { return d.Name == verb && d.Exported && !s.exported[verb] }) {
 			list = cmp.Or(list, group(facts.List))
 			list.Args = append(list.Args, literal(verb))
 		}
@@ -98,7 +98,7 @@ func (s scriptReader) defineStatement(n syntax.Node, comment string, exported bo
 	case "ambient_declaration":
 		s.defineStatement(n.Nth(0), comment, exported)
 	case "function_declaration", "generator_function_declaration", "function_signature":
-		if known := s.file.Definitions; len(known) == 0 || known[len(known)-1].FullName() != n.Field("name").Text() { // else an overload
+		if known := s.definitions; len(known) == 0 || known[len(known)-1].FullName() != n.Field("name").Text() { // else an overload
 			define(facts.Function, before(n, n.Field("body")))
 		}
 	case "class_declaration", "abstract_class_declaration":

@@ -40,10 +40,10 @@ func passScript(s *skimmer) {
 
 // endsOperand reports whether an operator must follow the text: else "/" and "<" start literals.
 func endsOperand(text string) bool {
-	switch word := lastWord(text); word {
+	switch word := lex.LastWord(text); word {
 	case "":
 		text = strings.TrimSuffix(text, "!") // TypeScript's assertion, if an operand is before it
-		return lex.EndsWith(text, ")", "]", "}", `"`, "'", "`", "++", "--") || lastWord(text) != ""
+		return lex.EndsWith(text, ")", "]", "}", `"`, "'", "`", "++", "--") || lex.LastWord(text) != ""
 	case "return", "case", "default", "typeof", "void", "in", "of", "else", "do", "yield", "await", "throw":
 		return strings.HasSuffix(text[:len(text)-len(word)], ".")
 	}
@@ -89,7 +89,7 @@ func (s *skimmer) regularExpression() {
 // opensElement tells JSX from a comparison, a shift and type parameters.
 func (s *skimmer) opensElement() bool {
 	name := s.at + 1
-	for name < len(s.source) && isWordByte(s.source[name]) {
+	for name < len(s.source) && lex.IsWordByte(s.source[name]) {
 		name++
 	}
 	lead, rest := s.lead(), s.source[name:]
@@ -153,14 +153,14 @@ func (s *skimmer) tag() (open bool) {
 }
 
 func needlessInScript(s *skimmer, b brackets) bool {
-	if b.opening == '(' && isControl(lastWord(b.lead)) {
+	if b.opening == '(' && isControl(lex.LastWord(b.lead)) {
 		s.conditionEnd = s.at
 		return false
 	}
 	if b.opening == '{' {
 		if start, ok := functionStart(b); ok {
 			needless := !s.keepsBlock(start, b)
-			if p := b.parens; needless && start < p.end && lastWord(p.lead) != "catch" && !hasDecorators(s.source[p.start:p.end]) {
+			if p := b.parens; needless && start < p.end && lex.LastWord(p.lead) != "catch" && !hasDecorators(s.source[p.start:p.end]) {
 				s.fold(p.start, p.end, "()")
 			}
 			return needless
@@ -169,11 +169,17 @@ func needlessInScript(s *skimmer, b brackets) bool {
 			return true
 		}
 	}
-	if b.opening != '(' && lex.EndsWith(b.lead, "=", "(", ":") {
-		return s.isData(b.start, s.at) || !s.sketch && b.within == 0 && strings.HasSuffix(b.lead, " =") && !strings.HasSuffix(b.lead, "exports =")
+	if s.sketch {
+		return b.opening != '(' && lex.EndsWith(b.lead, "=", "(", ":") && s.isData(b.start, s.at)
 	}
-	// Without a sketch, arguments count for nothing.
-	return b.opening == '(' && !s.sketch && b.within == 0 && b.start == len(b.lead) && lastWord(b.lead) != "" && endsOperand(b.lead)
+	word := lex.LastWord(b.lead)
+	if next := strings.TrimLeft(s.source[s.at:], " "); b.opening == '(' && strings.HasSuffix(b.lead, "=>") && !lex.StartsWith(next, "=>", ":") {
+		s.fold(b.start, s.at, "null") // empty parentheses are no expression
+	}
+	if b.opening == '(' { // arguments or parameters
+		return b.start == len(b.lead) && word != "" && word != "catch" && endsOperand(b.lead)
+	}
+	return word == "import" || word == "default" || strings.HasSuffix(b.lead, " =") && !strings.HasSuffix(b.lead, "exports =")
 }
 
 func isControl(word string) bool {
@@ -190,14 +196,14 @@ func isTypeLiteral(b brackets) bool {
 
 // functionStart finds the name or else the parameters of the function whose body the braces are.
 func functionStart(b brackets) (start int, ok bool) {
-	name, between := lastWord(b.parens.lead), b.lead[min(b.parens.end, len(b.lead)):]
+	name, between := lex.LastWord(b.parens.lead), b.lead[min(b.parens.end, len(b.lead)):]
 	typed := b.parens.end > 0 && strings.HasPrefix(between, ":")
 	if arrow, ok := strings.CutSuffix(b.lead, "=>"); ok {
 		if typed || b.parens.end > 0 && len(between) <= len(" =>") {
 			return b.parens.start, true
 		}
 		arrow = strings.TrimSuffix(arrow, " ")
-		return len(arrow) - len(lastWord(arrow)), true
+		return len(arrow) - len(lex.LastWord(arrow)), true
 	}
 	if isControl(name) || name == "await" {
 		return 0, false

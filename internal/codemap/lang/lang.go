@@ -17,7 +17,9 @@ import (
 type Language struct {
 	Name string
 	// Family groups languages that import each other.
-	Family     string
+	Family string
+	// Defers says that few files bear on routes or models, so a sketch is best made only when it is asked for.
+	Defers     bool
 	extensions []string
 	// signs are bits of text that show that a function may have to do with
 	// routes or models. The bodies of other functions stay out of the sketch.
@@ -58,9 +60,18 @@ func Families() (families []string) {
 // Available reports whether this build can read the language.
 func (l *Language) Available() bool { return l.readTree == nil || syntax.Available }
 
-// Extract reads a file. Code that is not shipped, such as a test, gets no
-// sketch. The results share memory with source.
-func (l *Language) Extract(file, source string, shipped bool) (*facts.File, []*facts.Node) {
+// Depth is how much is wanted of a file.
+type Depth int
+
+// Each depth adds to the one before.
+const (
+	Outline Depth = iota // definitions and imports: all that counts of a test
+	Schema               // SQL statements
+	Sketch
+)
+
+// Extract reads a file. The results share memory with source.
+func (l *Language) Extract(file, source string, depth Depth) (*facts.File, []*facts.Node) {
 	lines := countLines(source)
 	if machineMade(source, lines) {
 		return &facts.File{Skipped: true}, nil
@@ -69,9 +80,9 @@ func (l *Language) Extract(file, source string, shipped bool) (*facts.File, []*f
 		source = l.code(source)
 	}
 	isMigration := l.Family == "python" && strings.Contains("/"+file, "/migrations/") // long, and about models as they once were
-	found, sketch := l.readText(file, source, shipped && !isMigration)
+	found, sketch := l.readText(file, source, depth == Sketch && !isMigration)
 	found.Lines, found.Main = lines, found.Main || strings.HasPrefix(source, "#!/")
-	if !shipped {
+	if depth == Outline {
 		return found, nil
 	}
 	if l.inlineTests {
@@ -89,7 +100,7 @@ func (l *Language) readText(file, source string, withSketch bool) (found *facts.
 		sketch = l.read(r)
 	case l.Available():
 		err := syntax.Parse(l.grammar, source, r.folds(l.dialect), func(tree *syntax.Tree) {
-			r.file = &facts.File{}
+			r.file, r.definitions, r.imported = &facts.File{}, nil, nil
 			if tree.ErrorLine > 0 && !lex.Contains(strings.ReplaceAll(lineAt(source, tree.ErrorLine), "&&", ""), l.gaps...) {
 				r.syntaxError(tree.ErrorLine)
 				tree.Distrust()
@@ -100,6 +111,7 @@ func (l *Language) readText(file, source string, withSketch bool) (found *facts.
 			r.file.Problem = err.Error()
 		}
 	}
+	r.file.Definitions, r.file.Imports = facts.PackDefinitions(r.definitions), facts.PackImports(r.imported)
 	return r.file, sketch
 }
 

@@ -82,7 +82,7 @@ func (s *skimmer) toStatement() (indent int) {
 
 func needlessInPython(s *skimmer, b brackets) bool {
 	if b.opening == '(' { // of a call or a definition
-		return !s.sketch && b.start == len(b.lead) && lastWord(b.lead) != "" && lastWord(b.lead) != "import"
+		return !s.sketch && b.start == len(b.lead) && lex.LastWord(b.lead) != "" && lex.LastWord(b.lead) != "import"
 	}
 	return strings.HasSuffix(b.lead, "=") && (!s.sketch || s.isData(b.start, s.at))
 }

@@ -17,6 +17,8 @@ type reader struct {
 	path, source    string
 	stem, plainStem string // its name without the extension, and without separators too
 	file            *facts.File
+	definitions     []facts.Definition
+	imported        []facts.Import
 	grammar         syntax.Grammar
 	sketch          bool
 	signs           []int
@@ -37,6 +39,13 @@ const (
 	shortHelper  = 220 // bytes of a function that may do no more than give a name or a path
 	maxDataBytes = 8000
 )
+
+func offsets(source string, needles []string) (found []int) {
+	for at := range lex.Occurrences(source, needles...) {
+		found = append(found, at)
+	}
+	return found
+}
 
 func anyWithin(offsets []int, start, end int) bool {
 	i, _ := slices.BinarySearch(offsets, start)
@@ -61,7 +70,7 @@ func (r *reader) define(d facts.Definition, head string) {
 		return
 	}
 	d.Signature = signature(head)
-	r.file.Definitions = append(r.file.Definitions, d)
+	r.definitions = append(r.definitions, d)
 }
 
 // describe takes the doc comment of the definition that the file is named
@@ -82,18 +91,18 @@ func (r *reader) imports(spec string, names ...string) {
 		return
 	}
 	spec = redact.String(spec)
-	for i := range r.file.Imports {
-		if known := &r.file.Imports[i]; known.Spec == spec {
+	for i := range r.imported {
+		if known := &r.imported[i]; known.Spec == spec {
 			known.Names = append(known.Names, names...)
 			return
 		}
 	}
-	r.file.Imports = append(r.file.Imports, facts.Import{Spec: spec, Names: names})
+	r.imported = append(r.imported, facts.Import{Spec: spec, Names: names})
 }
 
 func (r *reader) uses(names []string) {
 	slices.Sort(names)
-	r.file.Uses = slices.Compact(names)
+	r.file.Uses = facts.PackNames(slices.Compact(names))
 }
 
 // before is the source of n up to where its part starts; all of it without that part.

@@ -16,7 +16,7 @@ func passRust(s *skimmer) {
 	switch rest := s.source[s.at+1:]; {
 	case s.ahead(`"`):
 		prefix := strings.TrimRight(s.source[:s.at], "#")
-		if word := lastWord(prefix); word == "r" || word == "br" || word == "cr" {
+		if word := lex.LastWord(prefix); word == "r" || word == "br" || word == "cr" {
 			s.at++
 			s.past(`"` + s.source[len(prefix):s.at-1])
 		} else {

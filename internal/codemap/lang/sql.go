@@ -80,10 +80,6 @@ func (t *sqlTokens) next() string {
 	}
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' || c >= 0x80
-}
-
 func (t *sqlTokens) word() (word string) {
 	first, start := t.rest[0], 0
 	quote := strings.IndexByte("\"`['", first)
@@ -91,7 +87,7 @@ func (t *sqlTokens) word() (word string) {
 		start = 1
 	}
 	end := start
-	for end < len(t.rest) && (isWordByte(t.rest[end]) || quote >= 0 && end > 1 && t.rest[end] == '-') {
+	for end < len(t.rest) && (lex.IsWordByte(t.rest[end]) || quote >= 0 && end > 1 && t.rest[end] == '-') {
 		end++
 	}
 	rest := strings.TrimPrefix(t.rest[end:], `\`)
@@ -130,7 +126,7 @@ func (t *sqlTokens) name() string {
 	for t.skip(".") {
 		word = t.next()
 	}
-	if word == "" || !isWordByte(word[0]) || t.rest != "" && strings.IndexByte("%{$", t.rest[0]) >= 0 {
+	if word == "" || !lex.IsWordByte(word[0]) || t.rest != "" && strings.IndexByte("%{$", t.rest[0]) >= 0 {
 		return ""
 	}
 	return word

@@ -7,9 +7,12 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
-var sequelizeTrigger = flow.Trigger{Family: "js", Imports: []string{"sequelize"}, Matches: func(n *facts.Node) bool {
+var sequelizeTrigger = flow.Trigger{Family: "js", Imports: []string{"sequelize"}, Hint: func(_, source string) bool {
+	return lex.Contains(source, "DataTypes", "Sequelize")
+}, Matches: func(n *facts.Node) bool {
 	return n.Op == facts.Member && (n.X.Last() == "DataTypes" || n.X.Last() == "Sequelize")
 }}
 

@@ -1,8 +1,11 @@
 package resolve
 
 import (
+	"hash/maphash"
 	"path"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 )
@@ -12,7 +15,11 @@ import (
 type sharedScope struct {
 	all     []*File
 	shipped []string // those that are no tests
-	defined map[string][]*File
+
+	indexed     sync.Once
+	seed        maphash.Seed
+	defined     map[uint64]int32
+	definitions []definition
 }
 
 func scopeOf(f *File) (key scoped, shares bool) {
@@ -49,31 +56,47 @@ func (r *Resolver) Package(file string) (name string, files []string) {
 	return f.Package, []string{file}
 }
 
-// definer is the file that defines a name for a user: of several, the closest.
-func (p *sharedScope) definer(name string, user *File) (file string) {
-	if p == nil {
-		return ""
+// definition is a link in the chain of those that share a name.
+type definition struct{ file, next int32 } // indexes of all, and of definitions from 1
+
+// index lists what the files define. It goes by hashes of names, which leaves the collector nothing to trace.
+func (p *sharedScope) index() {
+	size := 0
+	for _, f := range p.all {
+		size += len(f.Definitions)
 	}
-	if p.defined == nil {
-		p.defined = map[string][]*File{}
-		for _, f := range p.all {
-			for _, d := range f.Definitions {
-				if d.Parent == "" && d.Kind != facts.Module {
-					p.defined[d.Name] = append(p.defined[d.Name], f)
-				}
+	p.seed, p.defined = maphash.MakeSeed(), make(map[uint64]int32, size/64)
+	for i, f := range slices.Backward(p.all) {
+		for d := range f.Definitions.All() {
+			if d.Parent == "" && d.Kind != facts.Module {
+				key := maphash.String(p.seed, d.Name)
+				p.definitions = append(p.definitions, definition{int32(i), p.defined[key]})
+				p.defined[key] = int32(len(p.definitions))
 			}
 		}
 	}
-	if user.Family == "ruby" && len(p.defined[name]) > 1 { // its modules are not told apart
-		return ""
+}
+
+// definer adds the file that defines a name for a user: of several, the closest.
+func (p *sharedScope) definer(files []string, name string, user *File) []string {
+	if p == nil {
+		return files
 	}
-	best := -1
-	for _, f := range p.defined[name] {
+	p.indexed.Do(p.index)
+	file, best := "", -1
+	for at := p.defined[maphash.String(p.seed, name)]; at > 0; at = p.definitions[at-1].next {
+		f := p.all[p.definitions[at-1].file]
+		if user.Family == "ruby" && p.definitions[at-1].next > 0 { // its modules are not told apart
+			return files
+		}
 		if shared := sharedPrefix(f.Path, user.Path); shared > best && (!f.Test || user.Test) {
 			file, best = f.Path, shared
 		}
 	}
-	return file
+	if file == "" {
+		return files
+	}
+	return append(files, file)
 }
 
 func sharedPrefix(a, b string) (n int) {
@@ -85,7 +108,12 @@ func sharedPrefix(a, b string) (n int) {
 
 // goFolder is the folder that an import path means in one of the project's modules, or "".
 func (r *Resolver) goFolder(spec string) string {
+	r.caching.Lock()
+	defer r.caching.Unlock()
 	dir, known := r.goFolders[spec]
+	if known {
+		return dir
+	}
 	for module := spec; !known && module != "." && module != ""; module = folder(module) {
 		if m := r.named[scoped{"go.mod", module}]; m != nil {
 			dir, known = path.Join(m.Dir(), spec[len(module):]), true
@@ -106,18 +134,16 @@ func (r *Resolver) importedPackage(f *File, spec string) *sharedScope {
 func (r *Resolver) fromPackage(files []string, f *File, i facts.Import) []string {
 	spec, names := i.Spec, i.Names
 	p := r.importedPackage(f, spec)
-	for f.Family != "go" && (p == nil || names == nil) && strings.Contains(spec, ".") { // a class, perhaps with a member
+	for f.Family != "go" && (p == nil || len(names) == 0) && strings.Contains(spec, ".") { // a class, perhaps with a member
 		dot := strings.LastIndexByte(spec, '.')
 		if spec, names = spec[:dot], []string{spec[dot+1:]}; names[0] == "*" {
-			names = f.Uses
+			names = slices.Collect(f.Uses.All())
 		}
 		p = r.importedPackage(f, spec)
 	}
 	before := len(files)
 	for _, name := range names {
-		if file := p.definer(name, f); file != "" {
-			files = append(files, file)
-		}
+		files = p.definer(files, name, f)
 	}
 	if len(files) == before && f.Family == "go" && p != nil && len(p.shipped) > 0 { // imported for its init
 		files = append(files, p.shipped[0])
@@ -129,8 +155,8 @@ func (r *Resolver) fromPackage(files []string, f *File, i facts.Import) []string
 func (r *Resolver) sameScope(files []string, f *File) []string {
 	if key, shares := scopeOf(f); shares {
 		p := r.packages[key]
-		for _, name := range f.Uses {
-			files = append(files, p.definer(name, f))
+		for name := range f.Uses.All() {
+			files = p.definer(files, name, f)
 		}
 	}
 	return files

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/manifest"
@@ -17,7 +18,7 @@ type File struct {
 	*facts.File
 }
 
-// Resolver answers for one state of a project. It is not safe for concurrent use.
+// Resolver answers for one state of a project. Its methods may be called concurrently.
 type Resolver struct {
 	files     map[string]*File
 	manifests map[string]*manifest.Manifest // by file
@@ -25,8 +26,10 @@ type Resolver struct {
 	listed    []string
 	read      func(file string) string
 
-	packages  map[scoped]*sharedScope
-	python    pythonIndex
+	packages map[scoped]*sharedScope
+	python   pythonIndex
+
+	caching   sync.Mutex              // guards what follows, and calls of read
 	places    map[string]*scriptPlace // by folder
 	goFolders map[string]string       // by import path
 }
@@ -63,7 +66,7 @@ func (r *Resolver) module(f *File, spec string) string {
 	switch f.Family {
 	case "js":
 		if dir := folder(f.Path); !strings.HasPrefix(spec, ".") {
-			return r.place(dir).find(r, spec)
+			return r.bareScript(dir, spec)
 		} else if strings.HasPrefix(spec, "./") && !strings.Contains(spec[1:], "/.") && !strings.HasSuffix(spec, "/") {
 			return r.scriptFile(below(dir, spec[2:]))
 		}
@@ -98,10 +101,10 @@ func below(dir, name string) string {
 }
 
 // Imports lists, sorted, the project's files that a file uses and the outside packages that it imports.
-func (r *Resolver) Imports(from string) (files, external []string) {
+func (r *Resolver) Imports(from string) (_, external []string) {
 	f := r.files[from]
-	files = make([]string, 0, len(f.Imports))
-	for _, i := range f.Imports {
+	files := make([]string, 0, 64)
+	for i := range f.Imports.All() {
 		before := len(files)
 		files = r.imported(files, f, i)
 		if len(files) > before {
@@ -114,7 +117,8 @@ func (r *Resolver) Imports(from string) (files, external []string) {
 	files = r.sameScope(files, f)
 	slices.Sort(files)
 	slices.Sort(external)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == from || file == "" }), slices.Compact(external)
+	files = slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == from })
+	return append([]string{}, files...), slices.Compact(external) // a copy without the spare room
 }
 
 func (r *Resolver) imported(files []string, f *File, i facts.Import) []string {
@@ -137,7 +141,7 @@ func (r *Resolver) imported(files []string, f *File, i facts.Import) []string {
 
 // isOwn reports whether an import that led to no source file is still the project's: a style sheet, say.
 func (r *Resolver) isOwn(f *File, spec string) bool {
-	return f.Family == "js" && (r.named[scoped{"package.json", externalName("js", spec)}] != nil || r.place(folder(f.Path)).aliases(spec)) ||
+	return f.Family == "js" && (r.named[scoped{"package.json", externalName("js", spec)}] != nil || r.isAlias(folder(f.Path), spec)) ||
 		f.Family == "python" && r.pythonModule(folder(f.Path), externalName("python", spec)) != "" ||
 		f.Family == "go" && r.goFolder(spec) != ""
 }

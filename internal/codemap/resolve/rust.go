@@ -21,7 +21,7 @@ func (r *Resolver) rustModule(from, spec string, items bool) string {
 		case "super":
 			next = r.rustParent(file)
 		default:
-			if next = r.firstOf(path.Join(rustChildren(file), name), ".rs", "/mod.rs"); next == "" && i == 0 {
+			if next = r.firstOf(below(rustChildren(file), name), ".rs", "/mod.rs"); next == "" && i == 0 {
 				next = r.crateEntry(r.named[scoped{"Cargo.toml", name}])
 			}
 		}
@@ -37,20 +37,20 @@ func (r *Resolver) rustModule(from, spec string, items bool) string {
 }
 
 func isCrateRoot(file string) bool {
-	name, folder := path.Base(file), path.Base(path.Dir(file))
-	return name == "lib.rs" || name == "main.rs" || folder == "bin" || folder == "examples"
+	name, dir := path.Base(file), path.Base(folder(file))
+	return name == "lib.rs" || name == "main.rs" || dir == "bin" || dir == "examples"
 }
 
 // rustChildren is the folder that holds a module's submodules.
 func rustChildren(file string) string {
 	if isCrateRoot(file) || path.Base(file) == "mod.rs" {
-		return path.Dir(file)
+		return folder(file)
 	}
 	return strings.TrimSuffix(file, ".rs")
 }
 
 func (r *Resolver) rustParent(file string) string {
-	return r.firstOf(path.Dir(rustChildren(file)), "/mod.rs", ".rs", "/lib.rs", "/main.rs")
+	return r.firstOf(folder(rustChildren(file)), "/mod.rs", ".rs", "/lib.rs", "/main.rs")
 }
 
 func (r *Resolver) crateRoot(file string) string {
@@ -58,7 +58,7 @@ func (r *Resolver) crateRoot(file string) string {
 	for depth := 0; root != "" && !isCrateRoot(root) && depth < 32; depth++ {
 		root = r.rustParent(root)
 	}
-	return cmp.Or(root, r.crateEntry(r.nearest(path.Dir(file), "Cargo.toml")))
+	return cmp.Or(root, r.crateEntry(r.nearest(folder(file), "Cargo.toml")))
 }
 
 func (r *Resolver) crateEntry(crate *manifest.Manifest) string {

@@ -28,7 +28,11 @@ type scriptPlace struct {
 	found map[string]string // by import
 }
 
-func (p *scriptPlace) find(r *Resolver, spec string) string {
+// bareScript resolves an import that is not relative.
+func (r *Resolver) bareScript(dir, spec string) string {
+	r.caching.Lock()
+	defer r.caching.Unlock()
+	p := r.place(dir)
 	file, ok := p.found[spec]
 	if !ok {
 		file = r.script(p.tsconfig, p.own, spec)
@@ -105,8 +109,10 @@ type tsconfig struct {
 	paths             map[string][]string
 }
 
-func (c *tsconfig) aliases(spec string) bool {
-	key, _ := match(c.paths, spec)
+func (r *Resolver) isAlias(dir, spec string) bool {
+	r.caching.Lock()
+	defer r.caching.Unlock()
+	key, _ := match(r.place(dir).paths, spec)
 	return key != "" && key != "*"
 }
 

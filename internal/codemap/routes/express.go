@@ -8,7 +8,7 @@ import (
 
 var express = flow.Kit{
 	Name:       "Express",
-	Trigger:    flow.Trigger{Family: "js", Imports: []string{"express"}, Matches: declaresRoute},
+	Trigger:    flow.Trigger{Family: "js", Imports: []string{"express"}, Matches: declaresRoute, Hint: mentionsRoute},
 	Types:      []string{"Express", "Application", "Router", "IRouter"},
 	Parts:      []string{"Router", "IRouter"},
 	Parameters: []string{"app", "router", "apiRouter"},

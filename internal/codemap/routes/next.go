@@ -7,11 +7,12 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 var next = flow.Kit{
 	Name:    "Next.js",
-	Trigger: flow.Trigger{Family: "js"},
+	Trigger: flow.Trigger{Family: "js", Hint: func(file, _ string) bool { return lex.Contains(file, "pages/api/", "/route.") }},
 	Slash:   flow.DropSlash,
 	Finish: func(m *flow.Machine, kit *flow.Kit) {
 		for _, file := range m.All() {

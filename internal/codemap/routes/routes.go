@@ -9,6 +9,7 @@ import (
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 // Any is the method of an endpoint whose code does not tell methods apart.
@@ -31,12 +32,35 @@ func declaresRoute(n *facts.Node) bool {
 			first = first.Arg(0)
 		}
 		isPath := !first.Is(facts.String) || first.Text == "" || first.Text[0] == '/'
-		owner := strings.ToLower(call.X.X.Last())
-		isRouter := owner == "app" || strings.Contains(owner, "route")
 		return (flow.Verb(call.X.Text) != "" || slices.Contains([]string{"route", "api_route", "use", "all", "Any"}, call.X.Text)) &&
-			(isRouter && isPath || strings.HasPrefix(first.Literal(), "/") && (n != call || len(call.Args) > 1 && !call.Arg(1).Is(facts.Record)))
+			(isRouterName(call.X.X.Last()) && isPath || strings.HasPrefix(first.Literal(), "/") && (n != call || len(call.Args) > 1 && !call.Arg(1).Is(facts.Record)))
 	}
 	return isRoute(n) || n.Op == facts.Lambda && slices.ContainsFunc(n.Tags, isRoute)
+}
+
+func isRouterName(name string) bool {
+	name = strings.ToLower(name)
+	return name == "app" || strings.Contains(name, "route")
+}
+
+// mentionsRoute holds for any script in which declaresRoute could match.
+func mentionsRoute(_, source string) bool {
+	for at, method := range lex.Occurrences(source, ".get", ".head", ".post", ".put", ".patch", ".delete", ".options", ".trace", ".connect", ".route", ".use", ".all") {
+		owner, arguments := strings.TrimRight(source[:at], "?! \t\r\n"), source[at+len(method):]
+		if !lex.StartsWith(arguments, "(", "<", " (", "?.(") {
+			continue
+		}
+		if line := owner[strings.LastIndexByte(owner, '\n')+1:]; isRouterName(lex.LastWord(owner)) || lex.EndsWith(owner, ")", "]") && isRouterName(line) {
+			return true
+		}
+		if arguments[0] == '<' {
+			_, arguments, _ = strings.Cut(arguments, ">(")
+		}
+		if lex.StartsWith(strings.TrimLeft(arguments, "?.( \t\r\n"), "'/", `"/`, "`/", "/") { // a comment may stand before the path
+			return true
+		}
+	}
+	return false
 }
 
 // text is a string that may be left out.
