@@ -18,7 +18,7 @@ const (
 		"swiftformat swift-format ktfmt scalafmt ormolu fourmolu nixfmt alejandra taplo php-cs-fixer pint oxfmt ocamlformat"
 	linters = "eslint oxlint stylelint biome ruff flake8 pylint bandit golangci-lint staticcheck revive rubocop standardrb " +
 		"brakeman shellcheck hadolint yamllint markdownlint markdownlint-cli2 actionlint clang-tidy cppcheck swiftlint " +
-		"ktlint detekt phpcs hlint luacheck tflint sqlfluff codespell knip govulncheck ansible-lint"
+		"ktlint detekt phpcs hlint luacheck tflint sqlfluff codespell knip govulncheck ansible-lint textlint vale"
 	typecheckers = "tsc tsgo vue-tsc svelte-check mypy pyright basedpyright pyrefly ty phpstan psalm srb"
 	testers      = "pytest py.test unittest jest vitest mocha ava rspec phpunit pest ctest bats gotestsum ginkgo busted karma behave"
 	builders     = "gcc g++ clang clang++ cc rustc javac kotlinc cmake meson webpack esbuild rollup tsup protoc sphinx-build " +
@@ -140,7 +140,7 @@ func classify(step *Step, values []string) {
 		}
 	}
 	step.Name = strings.TrimSpace(program + " " + task)
-	asksOnly := hasFlag(args, "--help --version") || lex.In(task, "version help") || step.Role == Test && hasFlag(args, "--list --collect-only")
+	asksOnly := hasFlag(args, "--help --version -list") || lex.In(task, "version help") || step.Role == Test && hasFlag(args, "--list --collect-only")
 	step.Risk = max(step.Risk, risk(step, values[0], task))
 	switch {
 	case asksOnly:

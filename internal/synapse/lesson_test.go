@@ -268,13 +268,15 @@ func TestWhatZshBalksAtIsOneLesson(t *testing.T) {
 
 func TestAdviceFitsTheFailure(t *testing.T) {
 	for want, session := range map[string][]event.Event{
-		"Install the project's dependencies": {failed("npm test", "sh: 1: vitest: not found")},
-		"has no `timeout`":                   {failed("timeout 9 make", "zsh: command not found: timeout")},
-		"add it, or name the right one":      {failed("npm run types", `npm error Missing script: "types"`)},
-		"one after another":                  {failed("git add a", "fatal: Unable to create '.git/index.lock': File exists.")},
-		"unlock the key":                     {failed("git commit", "error: gpg failed to sign the data")},
-		"-- A`: This system's":               {failed("sed -i x a && cat -A a", "cat: illegal option -- A")},
-		"Put `run` before":                   {failed("pnpm publish", "this folder has no package to publish"), ran("pnpm run publish")},
+		"Install the project's dependencies":             {failed("npm test", "sh: 1: vitest: not found")},
+		"Install `xcpretty`":                             {failed("make check", "/bin/sh: xcpretty: command not found")},
+		"Pass `-scheme App` in place of `-scheme Tides`": {failed("xcodebuild -scheme Tides build", `There is no scheme named "Tides" here`), ran("xcodebuild -list"), ran("xcodebuild -scheme App build")},
+		"has no `timeout`":                               {failed("timeout 9 make", "zsh: command not found: timeout")},
+		"add it, or name the right one":                  {failed("npm run types", `npm error Missing script: "types"`)},
+		"one after another":                              {failed("git add a", "fatal: Unable to create '.git/index.lock': File exists.")},
+		"unlock the key":                                 {failed("git commit", "error: gpg failed to sign the data")},
+		"-- A`: This system's":                           {failed("sed -i x a && cat -A a", "cat: illegal option -- A")},
+		"Put `run` before":                               {failed("pnpm publish", "this folder has no package to publish"), ran("pnpm run publish")},
 	} {
 		if found := failures(new(story).daily(3, session...).analyze(t)); len(found) != 1 || !strings.Contains(found[0].Action, want) {
 			t.Errorf("%s: got %+v", session[0].Summary, found)
@@ -289,7 +291,7 @@ func TestAFailureThatHasBeenMendedIsOver(t *testing.T) {
 	}
 	const key = "failure:No module named 'yaml'"
 	find(t, s.daily(3, ran("./seed.sh")).analyze(t), key)
-	if a := s.daily(9, ran("./seed.sh")).analyze(t); slices.Contains(keys(a), key) {
+	if a := s.daily(3, ran("./seed.sh")).analyze(t); slices.Contains(keys(a), key) {
 		t.Errorf("found %q", keys(a))
 	}
 }
@@ -297,6 +299,7 @@ func TestAFailureThatHasBeenMendedIsOver(t *testing.T) {
 func TestThreeOccasionsAreNoHabitInALongHistory(t *testing.T) {
 	for _, e := range []event.Event{
 		said("update the docs"), said("rebuild the staging search index"), ran("make lint"), failed("curl x", "connect: connection refused"),
+		failed("ls a*", "zsh:1: no matches found: a*"),
 	} {
 		s := new(story).daily(3, e)
 		if a := s.analyze(t); len(a.Findings) != 1 {
@@ -314,8 +317,20 @@ func TestConversationIsNoRequest(t *testing.T) {
 			t.Errorf("%q: found %q", prompt, keys(a))
 		}
 	}
-	if f := new(story).daily(4, said("open a ticket to make sure the bug is tracked")).analyze(t).Findings[0]; f.Form == finding.Lesson {
-		t.Errorf("a purpose was taken for a rule: %s", f.Action)
+	for _, prompt := range []string{"open a ticket to make sure the bug is tracked", "clean up and ensure latest master is current"} {
+		if f := new(story).daily(4, said(prompt)).analyze(t).Findings[0]; f.Form == finding.Lesson {
+			t.Errorf("a request was taken for a rule: %s", f.Action)
+		}
+	}
+}
+
+func TestARareRequestWithNothingToSayIsLeftOut(t *testing.T) {
+	s := new(story)
+	for week := range 6 {
+		s.session(7*week, said("review the changes"))
+	}
+	if a := s.analyze(t); len(a.Findings) > 0 {
+		t.Errorf("found %q", keys(a))
 	}
 }
 
@@ -323,5 +338,27 @@ func TestTheLineThatNamesTheCauseIsReported(t *testing.T) {
 	a := new(story).daily(3, failed("pnpm db:push", "A schema could be wrong", "Environment variable not found: DB_URL.")).analyze(t)
 	if got := keys(a); !slices.Equal(got, []string{"failure:Environment variable not found: DB_URL."}) {
 		t.Errorf("found %q", got)
+	}
+}
+
+func TestOneCauseIsOneEntry(t *testing.T) {
+	s := new(story)
+	for day := range 3 {
+		s.session(day, failed(fmt.Sprint("pytest --timeout=", day), fmt.Sprint("pytest: error: unrecognized arguments: --timeout=", day)),
+			failed("ssh box ls /a", "ls: /a: Permission denied"), failed("scp a box:", "scp: dest open: Permission denied"),
+			failed("ssh box ./install", "manifest: command not found"))
+	}
+	if found := failures(s.analyze(t)); len(found) != 2 || !strings.Contains(found[0].Key+found[1].Key, "--timeout=N") {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestALongHistoryRepeatsAnInstructionByChance(t *testing.T) {
+	s := new(story).daily(3, said("never rename the exported widgets")).daily(60, said("ok"))
+	if a := s.analyze(t); len(a.Findings) > 0 {
+		t.Errorf("found %q", keys(a))
+	}
+	if a := s.session(5, said("never rename the exported widgets")).analyze(t); len(a.Findings) != 1 {
+		t.Errorf("found %q", keys(a))
 	}
 }

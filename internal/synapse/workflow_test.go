@@ -240,3 +240,10 @@ func TestNarrowRunsStayOutOfTheLoop(t *testing.T) {
 	wantLines(t, f.Steps, "uv run pytest", "cargo build -p <package>")
 	wantLines(t, f.Variants, "cd web && npx jest --testPathPattern=<name>")
 }
+
+func TestOneCommandNeedsNoSkill(t *testing.T) {
+	a := new(story).daily(3, failed("go build", "command not found: go"), ran("/opt/go/bin/go build")).analyze(t)
+	if f := find(t, a, loop); f.Form != finding.Lesson || len(f.Pitfalls) == 0 {
+		t.Errorf("got %+v", f)
+	}
+}

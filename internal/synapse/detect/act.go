@@ -44,13 +44,17 @@ type setting struct {
 
 // wording is what an act said.
 type wording struct {
-	text      string       // a path, or a prompt
+	text      string       // a path, a prompt or a command line
 	sentences []sentence   // of a prompt
 	steps     []shell.Step // of a command; Dir starts at the root
 }
 
 func (a *act) failed() bool { return a.outcome == event.Failed }
 func (a *act) passed() bool { return a.outcome == event.Passed }
+
+func (a *act) checks() bool {
+	return slices.ContainsFunc(a.steps, func(s shell.Step) bool { return s.Role.IsCheck() })
+}
 
 // starts reports whether the shell itself was asked for the program.
 func (a *act) starts(program string) bool {
@@ -147,7 +151,7 @@ func (r *actReader) wordingOf(e *event.Event) *wording {
 	switch e.Kind {
 	case event.Command:
 		if steps := r.parse(key.dir, key.text); len(steps) > 0 {
-			w = &wording{steps: steps}
+			w = &wording{text: key.text, steps: steps}
 			r.held += len(key.text) + stepSize*cap(steps)
 			for _, step := range steps {
 				r.held += wordSize * len(step.Words)

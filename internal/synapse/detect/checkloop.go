@@ -245,7 +245,7 @@ func (h *History) describeLoop(members, others []*usage, main, several bool) []f
 	}
 	f.Action = "Before calling a change done, run " + strings.Join(commands, ", then ") + "."
 	f.Why = fmt.Sprintf("The agent checks its work this way in %d of %s.", runs.sessions(), markdown.Count(h.acts.sessions(), "session"))
-	if len(f.Steps)+len(f.Variants)+len(f.Pitfalls) == 1 {
+	if len(f.Steps)+len(f.Variants) == 1 {
 		f.Form = finding.Lesson // one plain command needs no skill
 	}
 	return h.mined(f, runs, perSitting)

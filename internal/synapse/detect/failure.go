@@ -16,6 +16,7 @@ import (
 const (
 	maxFailures = 8
 	maxFixes    = 100
+	minSlips    = 5
 )
 
 // failures reports the troubles that recur, each with the fix that worked.
@@ -143,6 +144,9 @@ func (t *trouble) advice() string {
 		if _, checks := shell.LastCheck(program); checks && !slices.ContainsFunc(t.calls, func(a *act) bool { return a.starts(program) }) { // a task or a runner missed it
 			return "Install the project's dependencies first, and run it in the package that has " + markdown.Code(program) + "."
 		}
+		if !t.isTyped() {
+			return "Install " + markdown.Code(program) + ": a task of the project needs it."
+		}
 		return "The agent's shell has no " + markdown.Code(program) + ", so do without it."
 	}
 	if t.Cause == signature.Unexplained {
@@ -206,8 +210,9 @@ func findTroubles(commands group) []*trouble {
 		if t.findFix(); len(t.fixed) == 0 && !t.standsWithoutFix(commands, troubles) {
 			continue
 		}
+		slight := t.isSlip() && len(t.calls) < minSlips && !t.calls.isHabit(commands)
 		fresh := t.calls.where(func(a *act) bool { return !claimed[a] })
-		if t.reported = fresh.recurs() && 2*len(fresh) > len(t.calls); t.reported {
+		if t.reported = fresh.recurs() && 2*len(fresh) > len(t.calls) && !slight; t.reported {
 			for _, a := range fresh {
 				claimed[a] = true
 			}
@@ -216,6 +221,12 @@ func findTroubles(commands group) []*trouble {
 	}
 	slices.SortStableFunc(troubles, func(a, b *trouble) int { return b.calls.sessions() - a.calls.sessions() })
 	return troubles
+}
+
+// isSlip reports whether a failure is of the kind that any agent makes now and
+// then, and mends in one step.
+func (t *trouble) isSlip() bool {
+	return t.Cause.IsSyntax() || strings.HasSuffix(t.fix.advice, shellStays)
 }
 
 // standsWithoutFix reports whether a failure is worth telling though nothing was
@@ -232,14 +243,16 @@ func (t *trouble) standsWithoutFix(commands group, greater []*trouble) bool {
 	case signature.MissingVariable:
 		return strings.Contains(t.Text, "_") // it names the variable
 	case signature.MissingTool:
-		return !t.installedSince(commands)
+		return !t.installedSince(commands) && (t.isTyped() || len(t.calls.where((*act).checks)) > 0)
 	case signature.NoNetwork, signature.ServiceDown, signature.PortTaken: // now and then, on any machine
 		if !t.calls.isHabit(commands) {
 			return false
 		}
 	}
 	// A greater trouble of the same cause already says more than general advice can.
-	return !slices.ContainsFunc(greater, func(other *trouble) bool { return other.Cause == t.Cause && other.reported && len(other.fixed) > 0 })
+	return !slices.ContainsFunc(greater, func(other *trouble) bool {
+		return other.Cause == t.Cause && other.reported && (len(other.fixed) > 0 || t.Cause == signature.Denied)
+	})
 }
 
 // isDeadEnd reports whether most sessions that try a command end up with this
@@ -253,6 +266,13 @@ func (t *trouble) isDeadEnd(commands group) bool {
 	return name != "" && met.recurs() && 3*met.sessions() >= 2*tries.sessions() && 2*len(met) > len(tries)
 }
 
+// isTyped reports whether the agent itself asks for the missing program, as
+// opposed to some script that it runs.
+func (t *trouble) isTyped() bool {
+	program, missing := strings.CutPrefix(t.Text, "command not found: ")
+	return !missing || 2*len(t.calls.where(func(a *act) bool { return mentions(a.text, program) })) >= len(t.calls)
+}
+
 // installedSince reports whether a missing program has run since it was last missed.
 func (t *trouble) installedSince(commands group) bool {
 	program, missing := strings.CutPrefix(t.Text, "command not found: ")
@@ -261,7 +281,7 @@ func (t *trouble) installedSince(commands group) bool {
 }
 
 // isOver reports whether somebody has mended the cause: at its former rate, the
-// failure would have come back many times since.
+// failure would have come back many times since, or it was one short spell.
 func (t *trouble) isOver(commands group) bool {
 	const many = 8
 	name, first, last := t.command(), t.calls[0].time, t.calls[len(t.calls)-1].time
@@ -269,7 +289,11 @@ func (t *trouble) isOver(commands group) bool {
 		return !a.time.Before(first) && slices.ContainsFunc(a.steps, func(s shell.Step) bool { return s.Name == name })
 	})
 	then, since := tries.where(func(a *act) bool { return !a.time.After(last) }), tries.where(func(a *act) bool { return a.time.After(last) })
-	return name != "" && since.recurs() && since.sessions()*t.calls.sessions() >= many*then.sessions()
+	if name == "" || !since.recurs() {
+		return false
+	}
+	spell := since[len(since)-1].time.Sub(last) > 4*last.Sub(first) && since.sessions() >= 2*t.calls.sessions()
+	return spell || since.sessions()*t.calls.sessions() >= many*then.sessions()
 }
 
 // blames reports whether a line tells of the call's own failure. What a mere

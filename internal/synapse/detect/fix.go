@@ -21,7 +21,10 @@ const (
 	retryTime = 20 * time.Minute
 )
 
-const leaveSandbox = "It passes only outside the sandbox: ask for approval at the first try."
+const (
+	leaveSandbox = "It passes only outside the sandbox: ask for approval at the first try."
+	shellStays   = ". The shell stays where the last `cd` left it."
+)
 
 // fix is the difference between a command that failed and its retry that passed.
 type fix struct {
@@ -144,6 +147,7 @@ func difference(before, after, preparation *shell.Step, s signature.Signature) f
 		misused        = s.Cause == signature.WrongUsage || s.Cause == signature.NotGNU
 		was, is        = strings.Join(before.Launcher(), " "), strings.Join(after.Launcher(), " ")
 		added, dropped = without(flagsOf(after), flagsOf(before)), without(flagsOf(before), flagsOf(after))
+		renamed        = refusedValue(before, after, s)
 		sameOperands   = slices.Equal(operandsOf(before), operandsOf(after))
 	)
 	env := slices.DeleteFunc(without(after.Env, before.Env), func(assignment string) bool {
@@ -173,16 +177,40 @@ func difference(before, after, preparation *shell.Step, s signature.Signature) f
 		if after.Dir != "" {
 			place = markdown.Code("./" + after.Dir)
 		}
-		return fix{advice: "Run it from " + place + ". The shell stays where the last `cd` left it.", evident: missing || s.Cause == signature.WrongFolder}
+		return fix{advice: "Run it from " + place + shellStays, evident: missing || s.Cause == signature.WrongFolder}
 	case preparation != nil && !outside(preparation.Name) && !outside(preparation.Dir) && !misused:
 		line := finding.Step{Dir: preparation.Dir, Command: markdown.Clip(preparation.Text(), 80)}.Line()
 		return fix{advice: "Run " + markdown.Code(line) + " first.", evident: missing && supplies(preparation, s)}
+	case renamed >= 0 && before.Name == after.Name && !misused:
+		flag := before.Args[renamed-1]
+		is := flag + " " + valueAfter(after, flag)
+		return fix{advice: "Pass " + markdown.Code(is) + " in place of " + markdown.Code(flag+" "+before.Args[renamed]) + ".", term: is}
 	case misused:
 		return usageFix(added, dropped, invocation(after), s)
 	case len(added) > 0 && sameOperands && after.Role != shell.VCS: // where a flag such as --amend does something else
 		return fix{advice: "Pass " + list(markdown.Codes(added)) + ".", term: added[0]}
 	}
 	return fix{}
+}
+
+// refusedValue returns the index of a flag's value that the failure names and
+// that the retry replaced, or -1.
+func refusedValue(before, after *shell.Step, s signature.Signature) int {
+	for i := 1; i < len(before.Args); i++ {
+		flag, value := before.Args[i-1], before.Args[i]
+		if next := valueAfter(after, flag); strings.HasPrefix(flag, "-") && next != "" && next != value && mentions(s.Text, value) {
+			return i
+		}
+	}
+	return -1
+}
+
+// valueAfter is the plain word that follows a flag, or "".
+func valueAfter(step *shell.Step, flag string) string {
+	if i := slices.Index(step.Args, flag) + 1; i > 0 && i < len(step.Args) && !strings.HasPrefix(step.Args[i], "-") && !strings.ContainsAny(step.Args[i], " \n") {
+		return step.Args[i]
+	}
+	return ""
 }
 
 // supplies reports whether a step installs all that the project needs, or the

@@ -24,11 +24,13 @@ const (
 	shortPrompt     = 300 // bytes
 )
 
-// plainSessions is how many sessions a request that is no instruction needs.
-// The fewer its telling words and the longer the history, the likelier that it
-// returns by chance.
-func plainSessions(words, sessions int) int {
-	return max(minSessions, 14-3*words, min(sessions/4, 4), min(sessions/20, 6))
+// neededSessions is how many sessions a phrase needs. The longer the history
+// and the fewer a plain request's telling words, the likelier that it returns by chance.
+func neededSessions(instruction bool, words, sessions int) int {
+	if instruction {
+		return min(sessions/15, 4)
+	}
+	return max(14-3*words, min(sessions/4, 4), min(sessions/20, 6))
 }
 
 // clause is the telling words of a sentence, and all prompts that have just those.
@@ -160,6 +162,8 @@ func clauseOf(s sentence) *clause {
 				i+1 < len(all) && (all[i+1].stem == "need" || all[i+1].stem == "reason")
 		case "dont": // "I don't see it" and "the tests don't run" report
 			isCue = opensClause(s.text, all, i) && (i+1 == len(all) || !slices.Contains([]string{"see", "know", "think", "understand", "get", "have", "care"}, all[i+1].stem))
+		case "ensure": // after "and" it is one more step of today's job
+			isCue = i == 0 || all[i-1].stem != "and"
 		case "never", "always": // "it is always slow" reports too
 			isCue = i == 0 || !slices.Contains([]string{"is", "was", "are", "were", "it", "its", "has"}, all[i-1].stem)
 		case "instead", "rather":
@@ -253,7 +257,7 @@ func (h *History) describePhrase(members []*clause, prompts group) []finding.Fin
 			phrase = c.quote(core, instruction)
 		}
 	}
-	if len(core) < 2 || phrase == "" || !instruction && prompts.sessions() < plainSessions(len(core), h.prompts.sessions()) {
+	if len(core) < 2 || phrase == "" || prompts.sessions() < neededSessions(instruction, len(core), h.prompts.sessions()) {
 		return nil
 	}
 	f := finding.Finding{
@@ -293,10 +297,13 @@ func (c *clause) quote(core []string, withCues bool) string {
 		return ""
 	}
 	from, to := strings.LastIndexAny(c.text[:start], ",:;(")+1, len(c.text)
-	if i := strings.IndexAny(strings.ReplaceAll(c.text[end:], " - ", " , "), ",:;()"); i >= 0 {
+	if i := strings.IndexAny(strings.ReplaceAll(c.text[end:], " - ", " , "), ",:;("); i >= 0 {
 		to = end + i
 	}
 	for _, phrase := range []string{c.text[from:to], c.text[start:to]} {
+		if !strings.Contains(phrase, "(") {
+			phrase, _, _ = strings.Cut(phrase, ")")
+		}
 		if phrase = openers().ReplaceAllString(strings.Trim(markdown.OneLine(phrase), " -*.!?。"), ""); utf8.RuneCountInString(phrase) <= maxPhraseLength {
 			return phrase
 		}

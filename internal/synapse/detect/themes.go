@@ -93,7 +93,9 @@ func themes(h *History) []finding.Finding {
 				f.Form = finding.Recommendation
 			}
 		}
-		found = append(found, h.mined(f, prompts, perSitting)...)
+		found = append(found, slices.DeleteFunc(h.mined(f, prompts, perSitting), func(f finding.Finding) bool {
+			return f.Form == finding.Recommendation && f.Priority == finding.Low // seldom asked, and with nothing to say
+		})...)
 	}
 	return found
 }

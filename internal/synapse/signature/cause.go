@@ -77,7 +77,7 @@ var causes = [...]struct{ markers, advice string }{
 	},
 	Denied: {
 		"operation not permitted|permission denied|read-only file system|in sandbox|eacces:|eperm:",
-		"The agent is denied this access. In a sandbox, ask for approval at the first try.",
+		"The agent's account lacks this access: tell the user, or in a sandbox ask for approval at the first try.",
 	},
 	NoNetwork: {
 		"could not resolve host|no such host| enotfound |eai_again|network is unreachable|failure in name resolution|failed to verify certificate",

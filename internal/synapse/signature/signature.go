@@ -126,7 +126,9 @@ func general(line string) string {
 	words := strings.Fields(strings.ReplaceAll(line, "`", "'")) // a signature is shown as a code span
 	for i, word := range words {
 		core := strings.Trim(word, "\"'`()[]{},:;.")
-		switch {
+		switch flag, value, _ := strings.Cut(core, "="); {
+		case strings.HasPrefix(flag, "-") && isNumber(value):
+			words[i] = strings.Replace(word, core, flag+"=N", 1)
 		case strings.ContainsAny(core, `/\`):
 			words[i] = strings.Replace(word, strings.Trim(word, "\"'`()[]{},:;"), "<path>", 1)
 		case core != "" && (unicode.IsDigit(rune(core[0])) || isHash(core)):
