@@ -202,6 +202,10 @@ func TestLintRules(t *testing.T) {
 	}
 }
 
+func TestProseHasLintRulesToo(t *testing.T) {
+	find(t, new(story).daily(3, failed("npx textlint a.md", "3:1  error  Too many commas  writing/max-comma")).analyze(t), "failure:lint-rules")
+}
+
 func TestWrongPaths(t *testing.T) {
 	s := new(story)
 	for day, helper := range []string{"helpers.py", "utils.py", "common.py"} {
@@ -346,7 +350,7 @@ func TestOneCauseIsOneEntry(t *testing.T) {
 	for day := range 3 {
 		s.session(day, failed(fmt.Sprint("pytest --timeout=", day), fmt.Sprint("pytest: error: unrecognized arguments: --timeout=", day)),
 			failed("ssh box ls /a", "ls: /a: Permission denied"), failed("scp a box:", "scp: dest open: Permission denied"),
-			failed("ssh box ./install", "manifest: command not found"))
+			failed("ssh box ./install", "manifest: command not found"), failed("make build", "no match for platform in index: not found"))
 	}
 	if found := failures(s.analyze(t)); len(found) != 2 || !strings.Contains(found[0].Key+found[1].Key, "--timeout=N") {
 		t.Errorf("got %+v", found)

@@ -234,7 +234,7 @@ func TestNarrowRunsStayOutOfTheLoop(t *testing.T) {
 	s := new(story)
 	for day := range 4 {
 		s.session(day, ran("uv run pytest"), ran("uv run pytest"), ran(fmt.Sprintf("python -m pytest t%d.py", day)), ran(fmt.Sprintf("cd web && npx jest --testPathPattern=case%d", day)),
-			ran(fmt.Sprintf("cargo build -p a%d -p b%[1]d", day)))
+			ran("xcodebuild -list"), ran(fmt.Sprintf("cargo build -p a%d -p b%[1]d", day)))
 	}
 	f := find(t, s.analyze(t), loop)
 	wantLines(t, f.Steps, "uv run pytest", "cargo build -p <package>")

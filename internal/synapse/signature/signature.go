@@ -115,7 +115,10 @@ func missingProgram(line, lower string) string {
 	}
 	for _, ending := range []string{": command not found", ": not found"} {
 		if before, found := strings.CutSuffix(line, ending); found && !strings.Contains(lower, "http") {
-			return before[strings.LastIndexByte(before, ' ')+1:]
+			i := strings.LastIndexByte(before, ' ')
+			if i < 0 || strings.HasSuffix(before[:i], ":") { // else a sentence ends so
+				return before[i+1:]
+			}
 		}
 	}
 	return ""
