@@ -152,3 +152,18 @@ func TestRealServerFiles(t *testing.T) {
 		}
 	}
 }
+
+// FuzzFiles gives each file that an audit reads the same text. Nothing may panic.
+func FuzzFiles(f *testing.F) {
+	f.Add(`{"mcpServers": {"db": {}}, "enabledPlugins": {"a@b": true}, "hooks": {"Stop": [{"hooks": [{"command": "x"}]}]}}`)
+	f.Add("---\nname: a\ndescription: b\n---\n@other.md\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		files := map[string]string{}
+		for _, name := range []string{".mcp.json", ".claude/settings.json", ".claude/skills/a/SKILL.md", "CLAUDE.md", "package.json", "memory/MEMORY.md"} {
+			files[name] = text
+		}
+		if report, _ := Run(t.Context(), newInput(t, files)); Render(report) == "" {
+			t.Error("there is no report")
+		}
+	})
+}

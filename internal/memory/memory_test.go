@@ -346,3 +346,15 @@ func TestAMoveIsFollowedAmongCommitsOfOneTime(t *testing.T) {
 		}
 	}
 }
+
+// FuzzFolder has any text in the files that an agent writes. The syncs must settle.
+func FuzzFolder(f *testing.F) {
+	f.Add("# Memory\n- [A](feedback_a.md): b\n", "# Brain\n\n## Active task\nmine\n", "---\nname: a\ntype: feedback\n---\nRun `make test` in src/a.go\n")
+	f.Fuzz(func(t *testing.T, index, brain, memory string) {
+		f := newFixture(t, map[string]string{IndexFile: index, brainFile: brain, "feedback_a.md": memory})
+		f.w.Rest = 0
+		if f.settle(); f.read("feedback_a.md") != memory {
+			t.Errorf("the agent's memory became %q", f.read("feedback_a.md"))
+		}
+	})
+}

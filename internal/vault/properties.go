@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
@@ -24,8 +25,15 @@ func Property(front, key string) (value string) {
 }
 
 func scalar(text string) string {
-	if text = strings.TrimSpace(text); !strings.HasPrefix(text, `"`) {
+	text = strings.TrimSpace(text)
+	if !strings.HasPrefix(text, `"`) {
 		text, _, _ = strings.Cut(text, " #")
+	} else if quoted, err := strconv.QuotedPrefix(text); err == nil && !strings.HasPrefix(quoted, `"[[`) {
+		text, _ = strconv.Unquote(quoted) // it has just been checked
+		return text
+	}
+	if strings.IndexAny(text, `"'[`) != 0 {
+		return strings.TrimSpace(text)
 	}
 	return strings.Trim(text, "\"'[] ")
 }

@@ -341,3 +341,21 @@ func TestALineThatArrivesDuringAPassLeavesNoLastingHold(t *testing.T) {
 		t.Errorf("status would name %+v, %v", holds, err)
 	}
 }
+
+// FuzzNotes has any text in both files. The passes must settle, and nothing may panic.
+func FuzzNotes(f *testing.F) {
+	f.Add("## 08:00: sync from tidepool <!-- +02:00 -->\n\n- Active: a\n- Decided: b\nmine", "## Active Projects\n- **tidepool**: a (2026-07-01)\n  - b\n### Old\n- **x**: y (2020-01-01)\n\n---\n")
+	f.Add("```\n## 08:00: sync from tidepool\r\n", "---\na: b\n---\nActive Projects\n---\n<!--")
+	f.Fuzz(func(t *testing.T, day, memory string) {
+		m := newMachine(t, testenv.Dir(t))
+		m.writer.Rest = 0
+		testenv.Write(t, m.Vault, map[string]string{today: day, "MEMORY.md": memory})
+		m.ship("A", at(9, 0))
+		for pass := range 2 {
+			edits, _ := dispatch.Project(m.Input) // a file may be refused
+			if report, _ := m.writer.Apply(t.Context(), edits, writer.Options{}); pass == 1 && report.Changed() != nil {
+				t.Errorf("a second pass wrote %+v", report.Changed())
+			}
+		}
+	})
+}
