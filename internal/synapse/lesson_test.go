@@ -189,6 +189,8 @@ func TestLintRules(t *testing.T) {
 		"a.rb:2:1: C: [Correctable] Style/Documentation: Missing top-level comment.":       "Style/Documentation",
 		"error: unnecessary qualification (unused_qualifications)":                         "unused_qualifications",
 		"error: unused import: `a` (unused_imports)":                                       "",
+		"a.py:1:1: E902 No such file or directory":                                         "",
+		"a.py:3: error: Argument 1 has incompatible type  [arg-type]":                      "",
 		"a.go:3:9: undefined: x (typecheck)":                                               "",
 		"a.ts(1,2): error TS2304: Cannot find name 'x'.":                                   "",
 	} {
@@ -364,5 +366,25 @@ func TestALongHistoryRepeatsAnInstructionByChance(t *testing.T) {
 	}
 	if a := s.session(5, said("never rename the exported widgets")).analyze(t); len(a.Findings) != 1 {
 		t.Errorf("found %q", keys(a))
+	}
+}
+
+func TestAFixIsToldOnceAndWhileItIsNeeded(t *testing.T) {
+	s := new(story)
+	for day := range 3 {
+		s.session(20+day, failed("pytest a", "No module named 'yaml'"), ran("uv run pytest a"), failed("pytest b", "No module named 'httpx'"), ran("uv run pytest b"))
+	}
+	if found := failures(s.daily(9, ran("uv run pytest")).analyze(t)); len(found) != 1 {
+		t.Errorf("while the fix is applied: %+v", found)
+	}
+	if found := failures(s.daily(9, ran("pytest")).analyze(t)); len(found) != 0 {
+		t.Errorf("once it works without: %+v", found)
+	}
+}
+
+func TestAnInstructionThatIsOftenPutPlainlyIsALesson(t *testing.T) {
+	a := new(story).daily(3, said("don't forget the staging search index")).daily(5, said("staging search index")).analyze(t)
+	if len(a.Findings) != 1 || a.Findings[0].Form != finding.Lesson {
+		t.Errorf("got %+v", a.Findings)
 	}
 }

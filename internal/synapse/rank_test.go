@@ -27,7 +27,7 @@ func taskFile(file string, open, ticked int, domain string) func(*detect.Input) 
 	return func(in *detect.Input) {
 		d := tasks.Document{File: file, Ticked: ticked}
 		for line := range open {
-			d.Open = append(d.Open, tasks.Task{File: file, Line: line + 1, Text: "Do it", Domains: []string{domain}})
+			d.Open = append(d.Open, tasks.Task{File: file, Line: line + 1, Text: "Do the " + domain, Domains: []string{domain}})
 		}
 		in.Tasks = append(in.Tasks, d)
 	}
@@ -154,6 +154,12 @@ func TestADomainNeedsMoreThanAWord(t *testing.T) {
 	passing := tasks.Parse("TODO.md", strings.Repeat("- [ ] Centre the toolbar, "+strings.Repeat("and then some more ", 6)+"with tests\n", 5))
 	if a := new(story).analyze(t, func(in *detect.Input) { in.Tasks = []tasks.Document{passing} }); len(a.Findings) > 0 {
 		t.Error(ranking(a))
+	}
+	for file, want := range map[string]string{"TODO.md": "[db-wizard=high data-wizard=high]", "specs/search/tasks.md": "[]"} {
+		loose := tasks.Parse(file, strings.Repeat("- [ ] Scan the schema in `read_csv.py`\n", 5))
+		if got := ranking(new(story).analyze(t, func(in *detect.Input) { in.Tasks = []tasks.Document{loose} })); got != want {
+			t.Errorf("%s: %s", file, got)
+		}
 	}
 	if got := ranking(new(story).daily(3, ran("make lint")).analyze(t, openTasks(2, "api"), openTasks(9, "security"))); got != "[lint-changes=medium security-shield=critical]" {
 		t.Error(got)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 )
 
@@ -62,9 +63,19 @@ func Domains(text string) []string {
 	return names
 }
 
+// looseKeywords have a meaning outside their domain too.
+const looseKeywords = "rest request requests response responses coverage assert pipeline pipelines container containers guide " +
+	"query queries migration migrations schema schemas speed permission permissions data transform parse parsing json processing"
+
 // IsAbout reports whether the domain is the task's subject. A keyword deep in a
-// long description is said in passing.
-func (t Task) IsAbout(domain string) bool {
+// long description is said in passing. Strictly, so is a loose one, or part of a name.
+func (t Task) IsAbout(domain string, strictly bool) bool {
 	const lead = 100 // characters
-	return slices.Contains(t.Domains, domain) && (len(t.Text) <= lead || slices.Contains(Domains(markdown.Clip(t.Text, lead)), domain))
+	if !slices.Contains(t.Domains, domain) {
+		return false
+	}
+	words := slices.DeleteFunc(strings.Fields(markdown.Clip(t.Text, lead)), func(word string) bool {
+		return strictly && (strings.ContainsAny(word, "`_") || slices.ContainsFunc(phraseOf(word).words(), func(w string) bool { return lex.In(w, looseKeywords) }))
+	})
+	return slices.Contains(Domains(strings.Join(words, " ")), domain)
 }

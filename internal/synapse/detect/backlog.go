@@ -23,6 +23,7 @@ const (
 type backlog struct {
 	tasks.Document
 	neglected bool
+	detailed  bool // the steps of one piece of work, full of its own vocabulary
 }
 
 // readBacklogs keeps the standing lists, and the plans that are being worked
@@ -65,10 +66,11 @@ func (h *History) readBacklogs() error {
 			since, _ := slices.BinarySearch(worked, slices.Max(days)+"+")
 			idle = len(worked) - since
 		}
-		keptUp := !strings.Contains(d.File, "/") || d.Ticked > 0 && len(changed[d.File]) > 1
+		nested := strings.Contains(d.File, "/")
+		keptUp := !nested || d.Ticked > 0 && len(changed[d.File]) > 1
 		fresh := idle <= freshDays && plans <= fewPlans && !isDated(d.File)
 		if d.IsStanding() || keptUp && idle <= planDays || fresh {
-			h.backlogs = append(h.backlogs, backlog{d, idle > listDays})
+			h.backlogs = append(h.backlogs, backlog{d, idle > listDays, nested && !d.IsStanding()})
 		}
 	}
 	return err

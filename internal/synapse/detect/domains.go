@@ -26,14 +26,16 @@ func taskDomains(h *History) []finding.Finding {
 	if len(h.backlogs) == 0 {
 		return nil
 	}
-	commands := usages(h.commands, func(s *shell.Step) bool { return s.Risk != shell.Harmful && (s.Role.IsCheck() || distinctive(s)) })
+	commands := usages(h.commands, func(s *shell.Step) bool {
+		return s.Risk != shell.Harmful && s.Program != "git" && (s.Role.IsCheck() || distinctive(s))
+	})
 	var found []finding.Finding
 	for _, domain := range tasks.AllDomains() {
 		f := finding.Finding{Key: domainKey(domain.Name), Kind: finding.Tasks, Form: finding.Skill, Name: domain.Skill, Domain: domain.Name}
 		inFile, tended := map[string]int{}, 0
 		for _, b := range h.backlogs {
 			for _, task := range b.Open {
-				if task.IsAbout(domain.Name) {
+				if task.IsAbout(domain.Name, b.detailed) {
 					f.Tasks = append(f.Tasks, finding.Task{File: task.File, Line: task.Line, Text: task.Text})
 					if inFile[task.File]++; !b.neglected {
 						tended++

@@ -212,7 +212,8 @@ func findTroubles(commands group) []*trouble {
 		}
 		slight := t.isSlip() && len(t.calls) < minSlips && !t.calls.isHabit(commands)
 		fresh := t.calls.where(func(a *act) bool { return !claimed[a] })
-		if t.reported = fresh.recurs() && 2*len(fresh) > len(t.calls) && !slight; t.reported {
+		needless := t.fix.term != "" && t.calls.recurs() && (t.isOver(commands) || slices.ContainsFunc(troubles, func(other *trouble) bool { return other.reported && other.fix == t.fix }))
+		if t.reported = fresh.recurs() && 2*len(fresh) > len(t.calls) && !slight && !needless; t.reported {
 			for _, a := range fresh {
 				claimed[a] = true
 			}
@@ -281,12 +282,13 @@ func (t *trouble) installedSince(commands group) bool {
 }
 
 // isOver reports whether somebody has mended the cause: at its former rate, the
-// failure would have come back many times since, or it was one short spell.
+// failure would have come back many times since, or it was one short spell. Runs
+// that apply its fix prove nothing.
 func (t *trouble) isOver(commands group) bool {
 	const many = 8
 	name, first, last := t.command(), t.calls[0].time, t.calls[len(t.calls)-1].time
 	tries := commands.where(func(a *act) bool {
-		return !a.time.Before(first) && slices.ContainsFunc(a.steps, func(s shell.Step) bool { return s.Name == name })
+		return !a.time.Before(first) && !mentions(a.text, t.fix.term) && slices.ContainsFunc(a.steps, func(s shell.Step) bool { return s.Name == name })
 	})
 	then, since := tries.where(func(a *act) bool { return !a.time.After(last) }), tries.where(func(a *act) bool { return a.time.After(last) })
 	if name == "" || !since.recurs() {

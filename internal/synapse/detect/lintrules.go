@@ -86,10 +86,10 @@ var ruleFormats = sync.OnceValue(func() (formats []*regexp.Regexp) {
 		`[×x] (?P<rule>[a-z-]+\([a-z-]+\)): (?P<message>.+)`,                                               // oxlint
 		`(?:^|\d:? )(?:error )?(?P<rule>[A-Z]{1,4}\d{3,4})(?:/\S+)? (?:\[\*\] )?(?P<message>.+)`,           // Ruff, Flake8, markdownlint
 		`(?P<rule>clippy::[a-z_-]+)|rust-clippy/\S+#(?P<rule>\w+)`,
-		`^error: (?P<message>.+) \((?P<rule>[a-z]+_[a-z_]+)\)$`,                 // a lint of rustc's that the project denies
-		`\d: [CWE]: (?:\[Correctable\] )?(?P<rule>\w+/[\w/]+): (?P<message>.+)`, // RuboCop
-		`\b(?P<rule>SC\d{4})\b(?: \(\w+\))?:? ?(?P<message>.*)`,                 // ShellCheck
-		`\d: (?:warning|error): (?P<message>.+) \[(?P<rule>[a-z]+-[\w.-]+)[],]`, // clang-tidy
+		`^error: (?P<message>.+) \((?P<rule>[a-z]+_[a-z_]+)\)$`,                     // a lint of rustc's that the project denies
+		`\d: [CWE]: (?:\[Correctable\] )?(?P<rule>\w+/[\w/]+): (?P<message>.+)`,     // RuboCop
+		`\b(?P<rule>SC\d{4})\b(?: \(\w+\))?:? ?(?P<message>.*)`,                     // ShellCheck
+		`\d:\d+: (?:warning|error): (?P<message>.+) \[(?P<rule>[a-z]+-[\w.-]+)[],]`, // clang-tidy
 	} {
 		formats = append(formats, regexp.MustCompile(format))
 	}
@@ -112,7 +112,7 @@ func ruleOf(line string) (rule, message string) {
 				message = text
 			}
 		}
-		if strings.HasPrefix(rule, "TS") || slices.Contains([]string{"typecheck", "unused_imports", "unused_variables", "unused_mut", "dead_code"}, rule) { // the compiler, speaking through a linter
+		if strings.HasPrefix(rule, "TS") || slices.Contains([]string{"typecheck", "E902", "F821", "unused_imports", "unused_variables", "unused_mut", "dead_code"}, rule) { // the compiler, speaking through a linter
 			return "", ""
 		}
 		if rule != "" {

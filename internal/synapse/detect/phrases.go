@@ -250,7 +250,7 @@ func (h *History) describePhrase(members []*clause, prompts group) []finding.Fin
 	maps.DeleteFunc(weight, func(_ string, n int) bool { return 2*n <= total })
 	core := slices.SortedFunc(maps.Keys(weight), func(a, b string) int { return cmp.Or(weight[b]-weight[a], cmp.Compare(a, b)) })
 	centre := members[0]
-	instruction := centre.directive && 2*directives >= total
+	instruction := centre.directive && (2*directives >= total || directives >= minSessions && 3*directives >= total)
 	phrase := ""
 	for _, c := range slices.SortedStableFunc(slices.Values(members), func(a, b *clause) int { return a.beyond(core) - b.beyond(core) }) {
 		if phrase == "" && (c.directive || !instruction) && !slices.ContainsFunc(head(core, 2), func(s string) bool { return !slices.Contains(c.stems, s) }) {
