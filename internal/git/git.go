@@ -79,7 +79,7 @@ func run(ctx context.Context, dir string, options []string, input []byte, args [
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(repoVariables, name)
-	}), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
+	}), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C", "GIT_FLUSH=0") // else git writes to a pipe commit by commit
 	cmd.WaitDelay, cmd.SysProcAttr = drainTime, childAttributes()
 	if input != nil {
 		cmd.Stdin = bytes.NewReader(input)

@@ -25,7 +25,9 @@ func FirstAdded(ctx context.Context, root string, files []string, like ...string
 	}
 	for {
 		asked := len(places)
-		hashes, _ := git.Run(ctx, root, slices.Concat([]string{"rev-list", "--no-merges", "HEAD", "--"}, slices.Sorted(maps.Keys(places)))...)
+		hashes, _ := git.Run(ctx, root, slices.Concat([]string{
+			"log", "--format=%H", "--no-patch", "--root", "--no-follow", "--no-renames", "--diff-filter=A", "--",
+		}, slices.Sorted(maps.Keys(places)))...)
 		if len(hashes) == 0 {
 			return nil
 		}

@@ -78,6 +78,9 @@ func distinctive(s *shell.Step) bool {
 	}
 	isScript := strings.Contains(s.Name, "/") || strings.Contains(s.Program, ".")
 	looks := s.Role == shell.Look || slices.ContainsFunc(head(s.Args, 3), func(arg string) bool { return lookingVerbs()[arg] })
+	if looks || task == "" && !isScript {
+		return false
+	}
 	size := 0
 	for _, word := range s.Words {
 		if strings.HasPrefix(word, "/tmp/") || isScriptVariable(word) {
@@ -88,7 +91,7 @@ func distinctive(s *shell.Step) bool {
 		}
 	}
 	ofASkill := strings.Contains(s.Text(), ".claude/")
-	return !looks && !ofASkill && !slices.Contains([]string{"gh", "tmux", "screen", "zellij"}, s.Program) && (task != "" || isScript) &&
+	return !ofASkill && !slices.Contains([]string{"gh", "tmux", "screen", "zellij"}, s.Program) &&
 		!strings.HasPrefix(task, "-") && !outside(task) && !outside(s.Name) && size <= maxCommand
 }
 
