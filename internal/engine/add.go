@@ -9,6 +9,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
+	"github.com/brainsyncd/brainsyncd/store"
 )
 
 // AddRequest registers the project at call.Dir.
@@ -105,15 +106,15 @@ func (e *Engine) siteToAdd(ctx context.Context, dir string, scope project.Scope)
 	if project.OffLimits(site.Root, e.paths.Home) {
 		return site, fmt.Errorf("%s is a home or system folder, not a project; name a repository or a project's folder", site.Root)
 	}
-	outer, err := site.Superproject(ctx)
-	if err != nil || outer == "" || scope == project.FolderAlone {
+	projects, err := e.Projects()
+	if at, ok := projects.Locate(site.Root); !ok || at.Rel == "" || scope == project.FolderAlone {
 		return site, err
 	}
-	projects, err := e.Projects()
-	if at, ok := projects.Locate(site.Root); ok && at.Rel != "" {
-		return e.siteToAdd(ctx, outer, project.WholeRepository)
+	outer, err := site.Superproject(ctx)
+	if err != nil || outer == "" {
+		return site, err
 	}
-	return site, err
+	return e.siteToAdd(ctx, outer, project.WholeRepository)
 }
 
 func (r AddRequest) applyTo(p project.Project, registered project.Set) (project.Project, error) {
@@ -135,15 +136,19 @@ func (r AddRequest) applyTo(p project.Project, registered project.Set) (project.
 	return p, nil
 }
 
-func countHistory(trace event.Trace) (History, error) {
+func countHistory(trace store.Trace) (History, error) {
 	var history History
 	sessions := map[string]bool{}
 	counters := map[event.Kind]*int{
 		event.Prompt: &history.Prompts, event.Command: &history.Commands, event.Commit: &history.Commits, event.Custom: &history.Recorded,
 	}
-	err := trace.Scan(event.Query{Kinds: []event.Kind{event.Prompt, event.Command, event.Commit, event.Custom}}, func(e *event.Event) bool {
+	err := trace.After(0, func(_ uint64, e *event.Event) bool { // in order of arrival, which needs no index
+		counter := counters[e.Kind]
+		if counter == nil {
+			return true
+		}
 		if e.Source != event.Self {
-			*counters[e.Kind]++
+			*counter++
 		}
 		if e.Session != "" && !sessions[e.Session] {
 			sessions[strings.Clone(e.Session)] = true

@@ -25,6 +25,7 @@ func (j *job) digest() (digest.Digest, error) {
 	if err != nil {
 		return digest.Digest{}, err
 	}
+	in.Keep = j.keptDigest(in)
 	return digest.Build(in)
 }
 

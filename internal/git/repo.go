@@ -34,6 +34,9 @@ func Open(ctx context.Context, dir string) (Repo, error) {
 
 // Checkouts lists the repository's work trees, the main one first.
 func (r Repo) Checkouts(ctx context.Context) ([]string, error) {
+	if own, ok := ordinary(r.Top); ok && own == r && len(GitDirs(r.CommonDir)) == 1 {
+		return []string{r.Top}, nil
+	}
 	out, err := Run(ctx, r.Top, "worktree", "list", "--porcelain")
 	if err != nil {
 		return nil, err

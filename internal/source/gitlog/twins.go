@@ -14,10 +14,10 @@ import (
 // alone, so a first read and a live one agree. The default branch's history is
 // never replaced.
 func findReplaced(ctx context.Context, root string, tips []string, refs Refs) ([]string, error) {
-	if refs.DefaultTip == "" {
+	trunk := []string{refs.DefaultTip}
+	if refs.DefaultTip == "" || slices.Equal(tips, trunk) {
 		return nil, nil
 	}
-	trunk := []string{refs.DefaultTip}
 	side, err := readLog(ctx, root, revisions(tips, trunk))
 	if err != nil || len(side) == 0 {
 		return nil, err
