@@ -8,6 +8,7 @@ func WithoutEscapes(text string) string {
 		return text
 	}
 	var out strings.Builder
+	out.Grow(len(text))
 	for text != "" {
 		before, sequence, _ := strings.Cut(text, "\x1b")
 		out.WriteString(before)
