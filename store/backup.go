@@ -14,7 +14,7 @@ import (
 )
 
 // The backup is a copy of the file, and a list of what the user has recorded,
-// noted or decided since: that, no source could give again.
+// noted or decided since, and of which files are ours: that, no source could give again.
 
 // Decisions is the table for what the user decided. Each change to it is backed up at once.
 const Decisions = "decisions"
@@ -27,6 +27,8 @@ type recent struct {
 	Project   string            `json:"project,omitempty"`
 	Event     *event.Event      `json:"event,omitempty"`
 	Decisions map[string][]byte `json:"decisions,omitempty"`
+	Table     string            `json:"table,omitempty"`
+	Rows      map[string][]byte `json:"rows,omitempty"`
 }
 
 // keepRecent adds to the list. The store has the same already, durably, so
@@ -51,7 +53,7 @@ func (s *Store) keepRecent(entries []recent) {
 func (s *Store) replayRecent(into *Store) error {
 	lines, _ := os.ReadFile(s.recentPath()) // there may be none
 	var events event.Batch
-	decisions := map[string][]byte{}
+	tables := map[string]map[string][]byte{}
 	for line := range bytes.Lines(lines) {
 		var entry recent
 		if json.Unmarshal(line, &entry) != nil {
@@ -60,9 +62,18 @@ func (s *Store) replayRecent(into *Store) error {
 		if entry.Event != nil {
 			events.Add(entry.Project, *entry.Event)
 		}
-		maps.Copy(decisions, entry.Decisions)
+		name := cmp.Or(entry.Table, Decisions)
+		if tables[name] == nil {
+			tables[name] = map[string][]byte{}
+		}
+		maps.Copy(tables[name], entry.Decisions)
+		maps.Copy(tables[name], entry.Rows)
 	}
-	return cmp.Or(into.Commit(events), into.Table(Decisions).Write(decisions))
+	err := into.Commit(events)
+	for name, rows := range tables {
+		err = cmp.Or(err, into.Table(name).Write(rows))
+	}
+	return err
 }
 
 // BackupDue reports whether the store has been written to, and its backup is

@@ -12,12 +12,19 @@ import (
 
 // Table is a named, ordered map for state that is not an event.
 type Table struct {
-	store *Store
-	name  []byte
+	store    *Store
+	name     []byte
+	precious func(key string) bool
 }
 
 // Table returns the table of that name, which is empty until written to.
-func (s *Store) Table(name string) Table { return Table{s, []byte(name)} }
+func (s *Store) Table(name string) Table { return Table{store: s, name: []byte(name)} }
+
+// BackingUp returns the table with the keys that precious accepts backed up at once, like Decisions.
+func (t Table) BackingUp(precious func(key string) bool) Table {
+	t.precious = precious
+	return t
+}
 
 // Get returns the value under key, or nil.
 func (t Table) Get(key string) (value []byte, err error) {
@@ -108,6 +115,11 @@ func (t Table) Write(changes map[string][]byte) error {
 	var backUp []recent
 	if string(t.name) == Decisions {
 		backUp = []recent{{Decisions: changes}}
+	} else if t.precious != nil {
+		rows := maps.Clone(changes)
+		if maps.DeleteFunc(rows, func(key string, _ []byte) bool { return !t.precious(key) }); len(rows) > 0 {
+			backUp = []recent{{Table: string(t.name), Rows: rows}}
+		}
 	}
 	return t.store.update(func(tx *bolt.Tx) error { return unchangedUnless(t.write(tx, changes)) }, backUp...)
 }

@@ -31,7 +31,7 @@ func (j *job) written() (w Written) {
 }
 
 func (e *Engine) newWriter() *writer.Writer {
-	w := writer.New(e.store.Table(writerTable), e.paths)
+	w := writer.New(e.store.Table(writerTable).BackingUp(writer.IsRecord), e.paths)
 	w.Now = e.clock
 	w.ProjectRoot = func(id string) string {
 		projects, _ := e.Projects()

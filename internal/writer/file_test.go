@@ -218,3 +218,20 @@ func TestACleanOutUnderWayIsNoDismissal(t *testing.T) {
 	time.AfterFunc(10*time.Millisecond, func() { _ = os.Remove(filepath.Join(f.root, "REPORT.md")) })
 	f.expect("created created created", daemon, edits...)
 }
+
+func TestTheSlowDeletionOfACloneIsNoDismissal(t *testing.T) {
+	for seenAgain, want := range map[bool]string{false: "created created created", true: "held:deleted held:deleted created"} {
+		f := repoFixture(t, nil)
+		edits := append(f.skill("1"), f.report("r\n"))
+		f.expect("created created created", daemon, edits...)
+		must(t, os.RemoveAll(filepath.Join(f.root, ".claude")))
+		f.expect("unchanged", daemon, f.report("r\n"))
+		if seenAgain {
+			f.Now = func() time.Time { return time.Now().Add(time.Hour) }
+			f.expect("unchanged", daemon, f.report("r\n"))
+		}
+		must(t, os.RemoveAll(f.root))
+		must(t, os.Rename(testenv.Repo(t, nil), f.root))
+		f.expect(want, daemon, edits...)
+	}
+}

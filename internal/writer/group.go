@@ -75,6 +75,9 @@ func worse(a, b State) State {
 	return a
 }
 
+// longestDeletion is how long it may take to delete a checkout.
+const longestDeletion = time.Minute
+
 // noteMissing tells a deletion from a clean-out. Files that vanish together
 // with the main outputs, as after git clean or in a new clone, are forgotten
 // and so may be written again. Any other stays deleted, also through a later
@@ -94,17 +97,24 @@ func (r *run) noteMissing(tree Target) {
 	mainMissing := slices.ContainsFunc(missing, func(rec record) bool { return rec.Main })
 	// One that git sees may be tracked, and proves nothing.
 	mainSurvived := mainMissing && slices.ContainsFunc(mains, func(rec record) bool { return !r.shown(rec.Target) })
+	cleanOut := mainMissing && !mainSurvived
+	// Only a new clone lacks their exclude lines. The old one's deletion may have taken long enough to mislead us.
+	newClone := cleanOut && !slices.ContainsFunc(missing, func(rec record) bool { return rec.Main && !r.shown(rec.Target) })
 	for _, rec := range missing {
 		switch key := r.fileKey(rec.Target); {
-		case rec.Gone:
-		case mainMissing && !mainSurvived:
+		case rec.Gone && (rec.Noticed.IsZero() || !newClone):
+			if !rec.Noticed.IsZero() && r.Now().Sub(rec.Noticed).Abs() > longestDeletion {
+				rec.Noticed = time.Time{}
+				r.ledger.put(key, rec)
+			}
+		case cleanOut:
 			r.ledger.delete(key)
 			r.cleaned = append(r.cleaned, rec.Target)
 			for _, part := range r.records(partPrefix, rec.Target) {
 				r.ledger.delete(r.partKey(part.Target, part.Key))
 			}
 		case !rec.Main:
-			rec.Gone = true
+			rec.Gone, rec.Noticed = true, r.Now()
 			r.ledger.put(key, rec)
 		}
 	}

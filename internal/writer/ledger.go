@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 )
 
 // The table's keys. A scope is a project's id, or the root of any other place.
@@ -19,6 +20,11 @@ const (
 	journalPrefix = "j/" // see row.key
 	lastIDKey     = "last"
 )
+
+// IsRecord reports whether a key of the table says which text is ours, which nothing else could tell.
+func IsRecord(key string) bool {
+	return strings.HasPrefix(key, filePrefix) || strings.HasPrefix(key, partPrefix)
+}
 
 func (r *run) scope(t Target) string {
 	if t.Place == Project && t.Project != "" {
@@ -71,6 +77,9 @@ type record struct {
 	Folders     int    `json:"folders,omitempty"`     // how many were made above the file
 	Gone        bool   `json:"gone,omitempty"`        // seen deleted on its own
 	Unversioned bool   `json:"unversioned,omitempty"` // made outside any repository, so not hidden yet
+
+	// Noticed is when it was first seen gone, until a later look confirms that it went on its own.
+	Noticed time.Time `json:"noticed,omitzero"`
 }
 
 const maxEarlier = 8
