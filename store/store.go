@@ -53,7 +53,7 @@ type Store struct {
 	beginning sync.Mutex
 	wedged    atomic.Bool // see transact
 
-	resident atomic.Int64 // events read or written since the last Release
+	resident atomic.Int64 // records read or written since the last Release
 
 	committing sync.Mutex // held by whoever commits the queue
 	queueMu    sync.Mutex

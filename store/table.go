@@ -76,6 +76,7 @@ func (t Table) Each(prefix string, visit func(key string, value []byte) bool) er
 		if err != nil {
 			return err
 		}
+		t.store.touched(len(pairs))
 		for _, p := range pairs {
 			if !visit(p.key, p.value) {
 				return nil
@@ -121,6 +122,7 @@ func (t Table) Write(changes map[string][]byte) error {
 			backUp = []recent{{Table: string(t.name), Rows: rows}}
 		}
 	}
+	defer t.store.touched(len(changes))
 	return t.store.update(func(tx *bolt.Tx) error { return unchangedUnless(t.write(tx, changes)) }, backUp...)
 }
 

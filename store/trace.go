@@ -169,9 +169,9 @@ func (t Trace) read(fill func(*bolt.Bucket, *eventLog, []record) ([]record, erro
 	}
 }
 
-// touched notes that the pages of some events have been read.
-func (s *Store) touched(events int) {
-	if s.resident.Add(int64(events)) >= releaseEvery {
+// touched notes that the pages of some records have been read or written.
+func (s *Store) touched(records int) {
+	if s.resident.Add(int64(records)) >= releaseEvery {
 		s.resident.Store(0)
 		s.Release()
 	}

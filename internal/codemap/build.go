@@ -28,7 +28,7 @@ type builder struct {
 	Map
 	root     string
 	cache    *cache
-	triggers []flow.Trigger
+	triggers map[string][]flow.Trigger // by family
 
 	listed    []string // every file that is not ignored
 	entries   []entry  // by path, parallel to Files
@@ -48,10 +48,7 @@ func Build(ctx context.Context, root string, table Table) (_ *Map, err error) {
 		return nil, err
 	}
 	defer folder.Close()
-	b := &builder{Map: Map{Name: filepath.Base(root)}, root: root, triggers: models.Triggers(), configs: map[string]string{}}
-	for _, kit := range routes.Kits() {
-		b.triggers = append(b.triggers, kit.Trigger)
-	}
+	b := &builder{Map: Map{Name: filepath.Base(root)}, root: root, triggers: triggers(), configs: map[string]string{}}
 	if b.cache, err = openCache(table); err != nil {
 		return nil, err
 	}
@@ -75,7 +72,9 @@ func Build(ctx context.Context, root string, table Table) (_ *Map, err error) {
 		return nil, err
 	}
 	slices.SortStableFunc(b.Problems, func(a, b Problem) int { return cmp.Compare(a.File, b.File) })
-	b.classify()
+	if err := b.classify(ctx); err != nil {
+		return nil, err
+	}
 	b.describeStack()
 	for _, c := range digest.Commands(folder) {
 		b.Commands = append(b.Commands, Command{c.Role, c.Line, c.File})
@@ -89,6 +88,17 @@ func Build(ctx context.Context, root string, table Table) (_ *Map, err error) {
 		return &built, nil
 	}
 	return &built, b.cache.save(next)
+}
+
+func triggers() map[string][]flow.Trigger {
+	all, byFamily := models.Triggers(), map[string][]flow.Trigger{}
+	for _, kit := range routes.Kits() {
+		all = append(all, kit.Trigger)
+	}
+	for _, t := range all {
+		byFamily[t.Family] = append(byFamily[t.Family], t)
+	}
+	return byFamily
 }
 
 // sum changes when the map does, and not when a file is merely touched.

@@ -2,6 +2,7 @@ package codemap
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 const sharedBy = 3
 
 // classify gives each file its type, and lists the entry points.
-func (b *builder) classify() {
+func (b *builder) classify(ctx context.Context) error {
 	declared := map[string]FileType{}
 	for _, m := range b.Models {
 		declared[m.File] = TypeModel
@@ -28,24 +29,29 @@ func (b *builder) classify() {
 			declared[path.Join(m.Dir(), program)] = TypeEntry
 		}
 	}
-	for i := range b.Files {
-		f, e := &b.Files[i], b.entries[i]
+	entryPoints := make([][]EntryPoint, len(b.Files))
+	err := inParallel(ctx, len(b.Files), func(i int) {
+		f, e := &b.Files[i], &b.entries[i]
 		switch {
 		case e.standing == testCode:
 			f.Type, f.Targets = TypeTest, b.targets(f)
 		case e.language == nil || isConfigCode(f.Path):
 			f.Type = TypeConfig
 		default:
-			f.Type = cmp.Or(b.byFramework(f), declared[f.Path], byConvention(f))
+			role, url := b.byFramework(f)
+			if f.Type = cmp.Or(role, declared[f.Path], byConvention(f)); role == TypePage {
+				entryPoints[i] = append(entryPoints[i], EntryPoint{"page", url, f.Path})
+			}
 			if e.standing == shipped && (e.facts.Main || declared[f.Path] == TypeEntry || startsProgram(f)) {
-				b.EntryPoints = append(b.EntryPoints, EntryPoint{Type: "program", File: f.Path})
+				entryPoints[i] = append(entryPoints[i], EntryPoint{Type: "program", File: f.Path})
 				if f.Type != TypeRoute && !isChore(f.Path) {
 					f.Type = TypeEntry
 				}
 			}
 			f.Shared = b.isShared(f)
 		}
-	}
+	})
+	b.EntryPoints = slices.Concat(entryPoints...)
 	for i, e := range b.Endpoints {
 		if i == 0 || e.Path != b.Endpoints[i-1].Path {
 			b.EntryPoints = append(b.EntryPoints, EntryPoint{"api", e.Path, e.File})
@@ -57,26 +63,26 @@ func (b *builder) classify() {
 		}
 		return cmp.Or(cmp.Compare(b.Type, a.Type), cmp.Compare(a.Path, b.Path))
 	})
+	return err
 }
 
 // byFramework types a file that Next.js knows by its place, which also gives its purpose.
-func (b *builder) byFramework(f *File) FileType {
+func (b *builder) byFramework(f *File) (_ FileType, url string) {
 	role, url := routes.NextRole(f.Path, b)
 	switch role {
 	case "":
-		return ""
+		return "", ""
 	case "page":
-		b.EntryPoints = append(b.EntryPoints, EntryPoint{"page", url, f.Path})
 		f.Purpose = cmp.Or(f.Purpose, "Page at "+url)
-		return TypePage
+		return TypePage, url
 	case "route", "api":
 		f.Purpose = cmp.Or(f.Purpose, "API route at "+url)
-		return TypeRoute
+		return TypeRoute, url
 	case "layout", "template":
 		f.Purpose = cmp.Or(f.Purpose, "Layout of the pages under "+url)
-		return TypeLayout
+		return TypeLayout, url
 	}
-	return TypeComponent
+	return TypeComponent, url
 }
 
 // isChore reports whether a program serves the project's developers rather than its users.

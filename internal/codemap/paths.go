@@ -22,9 +22,10 @@ const (
 // words of a business: a shop has vendors, and a fund has benchmarks. So they
 // count for less inside a source folder, and for little where folders make URLs.
 func standingOf(dir string, listed func(file string) bool) (worst standing) {
-	inSource, inURLs, inAssets, parent := false, false, false, "."
+	inSource, inURLs, inAssets, parent, end := false, false, false, ".", -1
 	for name := range strings.SplitSeq(dir, "/") {
-		here := path.Join(parent, name)
+		end += len("/") + len(name)
+		here := dir[:end]
 		switch name {
 		case "node_modules", "bower_components", "site-packages", ".venv", ".yarn", ".next", "__generated__", "third_party", "vendored", "_vendor":
 			return borrowed

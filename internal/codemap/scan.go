@@ -147,7 +147,7 @@ func (b *builder) extract(e *entry) {
 			r.facts.Deferred, r.sketchSum = true, textSum(source)
 		} else if len(statements) > 0 {
 			sketch = facts.EncodeSketch(statements)
-			r.facts.Active, r.sketchSum = flow.Triggered(e.path, e.language.Family, statements, b.triggers), bytesSum(sketch)
+			r.facts.Active, r.sketchSum = flow.Triggered(e.path, statements, b.triggers[e.language.Family]...), bytesSum(sketch)
 		}
 	}
 	// Decoding what was just encoded lets go of the source, which the facts point into.
@@ -160,7 +160,7 @@ func (b *builder) depthFor(e *entry, source string) lang.Depth {
 	switch {
 	case e.standing != shipped:
 		return lang.Outline
-	case e.language.Defers && !flow.Hinted(e.path, e.language.Family, source, b.triggers):
+	case e.language.Defers && !flow.Hinted(e.path, source, b.triggers[e.language.Family]):
 		return lang.Schema
 	}
 	return lang.Sketch

@@ -97,7 +97,7 @@ func (b *builder) run(family string) (s served, err error) {
 	if family == tables {
 		s.Models = models.Tables(active, source.Sketch)
 	} else {
-		machine := flow.Run(source, active, routes.Kits(), b.triggers)
+		machine := flow.Run(source, active, routes.Kits(), b.triggers[family])
 		s.Models = models.Find(machine)
 		s.Endpoints, s.Problems = endpoints(machine.Served())
 	}

@@ -6,28 +6,38 @@ import (
 	"strings"
 )
 
-// Occurrences yields, in order, where any of up to 64 needles occurs, and which. Each is two
-// bytes or more, and a short one is not found at the very end.
+// Occurrences yields, in order, where any of up to 64 needles occurs, and
+// which. A needle of two bytes, the least, is not found at the very end.
 func Occurrences(source string, needles ...string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		// A search for each would read the source twenty times. This reads it once,
-		// with a bit for each needle that a byte could be the first, second or third of.
-		var first, second, third [256]uint64
+		// A search for each would read the source twenty times. This samples three
+		// bytes at a time, as far apart as will miss no needle, and has a bit for
+		// each needle that a byte could be the first, second or third of such a sample in.
+		stride := len(source)
+		for _, needle := range needles {
+			stride = min(stride, max(1, len(needle)-2))
+		}
+		var could [3][256]uint64
 		for i, needle := range needles {
-			first[needle[0]] |= 1 << i
-			second[needle[1]] |= 1 << i
-			if len(needle) > 2 {
-				third[needle[2]] |= 1 << i
-				continue
+			for place := range could {
+				for _, c := range []byte(needle[place:min(len(needle), place+stride)]) {
+					could[place][c] |= 1 << i
+				}
 			}
-			for c := range third {
-				third[c] |= 1 << i
+			for c := 0; len(needle) == 2 && c < 256; c++ {
+				could[2][c] |= 1 << i
 			}
 		}
-		for at := 0; len(needles) > 0 && at+2 < len(source); at++ {
-			for likely := first[source[at]] & second[source[at+1]] & third[source[at+2]]; likely != 0; likely &= likely - 1 {
-				if needle := needles[bits.TrailingZeros64(likely)]; strings.HasPrefix(source[at:], needle) && !yield(at, needle) {
-					return
+		for at := 0; at+2 < len(source); at += stride {
+			likely := could[0][source[at]] & could[1][source[at+1]] & could[2][source[at+2]]
+			if likely == 0 {
+				continue
+			}
+			for start := max(0, at-stride+1); start <= at; start++ {
+				for rest := likely; rest != 0; rest &= rest - 1 {
+					if needle := needles[bits.TrailingZeros64(rest)]; strings.HasPrefix(source[start:], needle) && !yield(start, needle) {
+						return
+					}
 				}
 			}
 		}

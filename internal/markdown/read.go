@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -36,7 +37,7 @@ var (
 func Decode(data []byte) string {
 	// These decoders replace what is malformed, and never fail.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return string(text)
+	return unsafe.String(unsafe.SliceData(text), len(text)) // nothing else holds them
 }
 
 // ReadFile reads and decodes a document. Errors name the file.

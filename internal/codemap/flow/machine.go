@@ -42,12 +42,9 @@ type Trigger struct {
 }
 
 // Hinted reports whether a file's sketch could show any of the triggers.
-func Hinted(file, family, source string, triggers []Trigger) bool {
-	var words []string
+func Hinted(file, source string, triggers []Trigger) bool {
+	words := make([]string, 0, 32)
 	for _, t := range triggers {
-		if t.Family != family {
-			continue
-		}
 		if lex.Contains("/"+file, t.Paths...) || t.Hint == nil && t.Matches != nil || t.Hint != nil && t.Hint(file, source) {
 			return true
 		}
@@ -62,9 +59,8 @@ func Hinted(file, family, source string, triggers []Trigger) bool {
 	return false
 }
 
-// Triggered reports whether a sketch shows any of the triggers.
-func Triggered(file, family string, sketch []*facts.Node, triggers []Trigger) (found bool) {
-	triggers = slices.DeleteFunc(slices.Clone(triggers), func(t Trigger) bool { return t.Family != family })
+// Triggered reports whether a sketch shows any of the triggers, which are of its family.
+func Triggered(file string, sketch []*facts.Node, triggers ...Trigger) (found bool) {
 	for _, t := range triggers {
 		found = found || lex.Contains("/"+file, t.Paths...)
 	}

@@ -19,7 +19,7 @@ type skimmer struct {
 	depth int
 	lost  bool // the source is not as the dialect expects
 	folds []syntax.Fold
-	loads []int // where the dialect's loadSigns are
+	loads []int // where imports are, which count wherever they stand
 	// The last run of comments, with the space before and between them.
 	commentsStart, commentsEnd int
 	conditionEnd               int // of the last parentheses after which a statement starts
@@ -34,8 +34,6 @@ type dialect struct {
 	pass func(*skimmer)
 	// needless, if set, reports whether the brackets that have just closed can be folded.
 	needless func(*skimmer, brackets) bool
-	// loadSigns show an import, which counts wherever it stands.
-	loadSigns []string
 }
 
 // brackets is a pair of them, and what came before it at the same depth.
@@ -61,7 +59,8 @@ func (r *reader) folds(d *dialect) []syntax.Fold {
 	if d == nil {
 		return nil
 	}
-	s := &skimmer{reader: r, dialect: d, loads: offsets(r.source, d.loadSigns)}
+	s := &skimmer{reader: r, dialect: d}
+	s.folds = make([]syntax.Fold, 0, 64)
 	if d.skim(s); s.lost {
 		return nil
 	}
@@ -86,7 +85,7 @@ func (s *skimmer) lead() string {
 
 // fold replaces the source from start to end, and the folds within it, unless it imports something.
 func (s *skimmer) fold(start, end int, stub string) {
-	if anyWithin(s.loads, start-len(lex.LastWord(s.source[:start])), end) {
+	if anyWithin(s.loads, start, end) {
 		return
 	}
 	from := len(s.folds)

@@ -26,6 +26,7 @@ var scriptFrames = []string{
 	"const hNAME = a => {\nBODY\n};",
 	"export class CNAME {\n  // Gets.\n  @Get(':id') m(@User() u: U) {\nBODY\n}\n  set x(v) {\nBODY\n}\n}",
 	"function mountNAME(app) {\n  app.get('/a', auth, function (req, res) {\nBODY\n})\n  try { x() } catch (e) { let y }\n}",
+	"import d, {\n  e, // it's\n} from \"d\";\nimport type {\n  F\n} from 'f'; import * as g from 'g'\nexport { h } from 'h'\nconst i = require('i')",
 	"describe('NAME }', () => {\nBODY\n})",
 	"import { a as aNAME } from './aNAME'\nexport interface INAME { a: '}' }\nconst lazyNAME = () => { const m = import('./mNAME'); return m }",
 }
@@ -46,11 +47,11 @@ var programs = []program{
 	{"a.py", []string{
 		"def fNAME(a, b={1: ')'}):  # why\n        \"\"\"Does NAME.\"\"\"\nBODY\n# trailing",
 		"class CNAME(Base):\n    x = Column('a')\n    @app.get('/a')\n    async def m(\n        self,\n    ) -> None:\nBODY",
-		"if x:\n    def gNAME():\nBODY\nfrom aNAME import (b,\n c)",
+		"if x:\n    def gNAME():\nBODY\nfrom ..aNAME.b import (b,\n c)\nfrom . import d\nfrom __future__ import e",
 		"def hNAME():\n    import mNAME\n    def inner():\nBODY\n    return inner",
 	}, []string{
 		"x = \"\"\"\ndef fake():\n    ' \\\"\"\"\n\"\"\"", `x = r'\'(' + "#" + '''"'''`, "x = [\n1,  # ]\n]", "x = 1 + \\\n2", "# it's (\n", `x = f"{y['a']}{{"`,
-		"if request.method == 'POST': x = 'é'", "def local(): pass",
+		"if request.method == 'POST': x = 'é'", "def local(): pass", `assert x, "no docstring"`,
 	}},
 	{"a.rs", []string{
 		"/// Does NAME.\npub fn fNAME<'a>(a: &'a str) -> &'static str {\nBODY\n}",

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 )
@@ -27,7 +28,8 @@ type goReader struct {
 
 func readGo(r *reader) []*node {
 	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, r.path, r.source, parser.ParseComments|parser.SkipObjectResolution)
+	// The parser would copy a string, and only reads bytes.
+	file, err := parser.ParseFile(files, r.path, unsafe.Slice(unsafe.StringData(r.source), len(r.source)), parser.ParseComments|parser.SkipObjectResolution)
 	if list := (scanner.ErrorList{}); errors.As(err, &list) {
 		r.syntaxError(list[0].Pos.Line)
 	}

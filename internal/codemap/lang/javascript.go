@@ -41,7 +41,7 @@ func readScript(r *reader, root syntax.Node) (sketch []*node) {
 		if r.sketch {
 			sketch = s.statement(sketch, n, comment)
 		} else {
-			s.imports(unquote(cmp.Or(n.Child("import_require_clause"), n).Field("source").Text()))
+			s.imports(lastQuoted(cmp.Or(n.Child("import_require_clause"), n).Field("source").Text()))
 		}
 	})
 	for i := range r.definitions {
@@ -79,6 +79,12 @@ func loadedSpec(call syntax.Node) string {
 }
 
 func unquote(text string) string { return strings.Trim(text, "\"'`") }
+
+// lastQuoted is the string that a text ends in. An import's source may have the names folded into it.
+func lastQuoted(text string) string {
+	text = text[:max(0, len(text)-1)]
+	return text[strings.LastIndexAny(text, `"'`)+1:]
+}
 
 func isScriptFunction(n syntax.Node) bool {
 	kind := n.Kind()

@@ -8,14 +8,17 @@ import (
 )
 
 var scriptDialect = dialect{
-	skim: skimBraces, pass: passScript, needless: needlessInScript, loadSigns: []string{"require(", "import("},
+	skim: skimBraces, pass: passScript, needless: needlessInScript,
 	marks: byteSet{'(': true, ')': true, '[': true, ']': true, '{': true, '}': true, '"': true, '\'': true, '`': true, '/': true, '<': true},
 }
 
 func passScript(s *skimmer) {
 	switch start := s.at; s.source[start] {
 	case '"', '\'':
-		s.foldString()
+		lead := s.lead()
+		if s.foldString(); !s.sketch && s.depth == 1 && strings.HasSuffix(lead, " from") {
+			s.foldImportClause(lead)
+		}
 	case '`':
 		s.template()
 	case '/':
@@ -35,6 +38,17 @@ func passScript(s *skimmer) {
 		}
 	default:
 		s.at++
+	}
+}
+
+// foldImportClause makes one string of the source that has just been passed and the names before it, which only a sketch needs.
+func (s *skimmer) foldImportClause(lead string) {
+	line := strings.LastIndexByte(lead, '\n') + 1
+	if last := len(s.folds) - 2; last >= 0 && s.folds[last].Start < line && s.folds[last].End > line { // the names span lines
+		line = strings.LastIndexByte(lead[:s.folds[last].Start], '\n') + 1
+	}
+	if clause, ok := strings.CutPrefix(lead[line:], "import "); ok && !strings.ContainsAny(clause, `"';`) {
+		s.fold(line+len("import "), s.at, `""`)
 	}
 }
 
@@ -153,8 +167,13 @@ func (s *skimmer) tag() (open bool) {
 }
 
 func needlessInScript(s *skimmer, b brackets) bool {
-	if b.opening == '(' && isControl(lex.LastWord(b.lead)) {
+	word := lex.LastWord(b.lead)
+	if b.opening == '(' && isControl(word) {
 		s.conditionEnd = s.at
+		return false
+	}
+	if b.opening == '(' && (word == "require" || word == "import") {
+		s.loads = append(s.loads, s.at-1)
 		return false
 	}
 	if b.opening == '{' {
@@ -172,14 +191,13 @@ func needlessInScript(s *skimmer, b brackets) bool {
 	if s.sketch {
 		return b.opening != '(' && lex.EndsWith(b.lead, "=", "(", ":") && s.isData(b.start, s.at)
 	}
-	word := lex.LastWord(b.lead)
 	if next := strings.TrimLeft(s.source[s.at:], " "); b.opening == '(' && strings.HasSuffix(b.lead, "=>") && !lex.StartsWith(next, "=>", ":") {
 		s.fold(b.start, s.at, "null") // empty parentheses are no expression
 	}
 	if b.opening == '(' { // arguments or parameters
 		return b.start == len(b.lead) && word != "" && word != "catch" && endsOperand(b.lead)
 	}
-	return word == "import" || word == "default" || strings.HasSuffix(b.lead, " =") && !strings.HasSuffix(b.lead, "exports =")
+	return word == "import" || strings.HasSuffix(b.lead, "import type") || word == "default" || strings.HasSuffix(b.lead, " =") && !strings.HasSuffix(b.lead, "exports =")
 }
 
 func isControl(word string) bool {

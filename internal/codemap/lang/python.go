@@ -51,7 +51,10 @@ func importedName(n syntax.Node) string {
 }
 
 func docstring(body syntax.Node) string {
-	return body.Nth(0).Child("string").Child("string_content").Text()
+	if first := body.Nth(0); first.Kind() == "expression_statement" { // and not an assertion with its message
+		return first.Child("string").Child("string_content").Text()
+	}
+	return ""
 }
 
 // defineAll records what a module or class body defines, also under if and try.

@@ -1,13 +1,14 @@
 package lang
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/lex"
 )
 
 var pythonDialect = dialect{
-	skim: skimPython, pass: passPython, needless: needlessInPython, loadSigns: []string{"import "},
+	skim: skimPython, pass: passPython, needless: needlessInPython,
 	marks: byteSet{'(': true, ')': true, '[': true, ']': true, '{': true, '}': true, '"': true, '\'': true, '#': true, '\\': true, '\n': true},
 }
 
@@ -26,8 +27,19 @@ func passPython(s *skimmer) {
 
 // pythonBody is a function whose end has not been reached.
 type pythonBody struct {
-	indent, function int // of its def, and where that or the decorator that matters starts
-	start            int // of the first statement after any docstring; 0 before that
+	indent, function  int // of its def, and where that or the decorator that matters starts
+	start             int // of the first statement after any docstring; 0 before that
+	inner, statements int // the indentation of its statements, and their number
+}
+
+// add notes a logical line, with which the text starts.
+func (b *pythonBody) add(start, indent int, text string) {
+	if b.start == 0 && !lex.StartsWith(strings.TrimLeft(text, "rRuUbBfF"), `"`, "'") {
+		b.start = start
+	}
+	if b.inner = cmp.Or(b.inner, indent); indent == b.inner && !lex.StartsWith(text, "@", "el", "except", "finally") {
+		b.statements++
+	}
 }
 
 func skimPython(s *skimmer) {
@@ -37,7 +49,7 @@ func skimPython(s *skimmer) {
 		indent := s.toStatement()
 		for len(open) > 0 && open[len(open)-1].indent >= indent {
 			body := open[len(open)-1]
-			if open = open[:len(open)-1]; body.start > 0 && !s.keepsBody(body.function, end, 1) && !s.hasSign(end, s.at) {
+			if open = open[:len(open)-1]; body.start > 0 && !s.keepsBody(body.function, end, max(1, body.statements)) && !s.hasSign(end, s.at) {
 				s.fold(body.start, end, "pass")
 			}
 		}
@@ -45,8 +57,8 @@ func skimPython(s *skimmer) {
 			return
 		}
 		start := s.at
-		if last := len(open) - 1; last >= 0 && open[last].start == 0 && !lex.StartsWith(strings.TrimLeft(s.source[start:], "rRuUbBfF"), `"`, "'") {
-			open[last].start = start
+		if len(open) > 0 {
+			open[len(open)-1].add(start, indent, s.source[start:])
 		}
 		switch {
 		case s.ahead("def ") || s.ahead("async def "):
@@ -56,9 +68,21 @@ func skimPython(s *skimmer) {
 			open, decorator = append(open, pythonBody{indent: indent, function: decorator}), -1
 		case s.ahead("@declared_attr"):
 			decorator = start
+		case s.ahead("from "):
+			s.foldModuleName()
 		}
-		s.code('\n')
+		if s.code('\n'); strings.Contains(s.source[start:s.at], "import ") {
+			s.loads = append(s.loads, start)
+		}
 		end = len(strings.TrimRight(s.source[:s.at], "\r\n"))
+	}
+}
+
+// foldModuleName makes one name of the dotted one after the "from" at hand.
+func (s *skimmer) foldModuleName() {
+	rest := strings.TrimLeft(s.source[s.at+len("from "):], ".")
+	if end := strings.IndexAny(rest, " \t\\\n"); end > 0 && strings.Contains(rest[:end], ".") {
+		s.fold(len(s.source)-len(rest), len(s.source)-len(rest)+end, "name")
 	}
 }
 

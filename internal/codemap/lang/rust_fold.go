@@ -53,8 +53,8 @@ func (s *skimmer) nestedComment() {
 }
 
 func needlessInRust(s *skimmer, b brackets) bool {
-	if b.opening != '{' {
-		return false
+	if word := lex.LastWord(b.lead); b.opening != '{' { // the arguments of a simple attribute, or a long part of utoipa's
+		return b.opening == '(' && (strings.HasSuffix(b.lead[:len(b.lead)-len(word)], "#[") || word == "responses" && b.within == ')')
 	}
 	head := b.head()
 	if at := strings.LastIndex(head, "fn "); at >= 0 {

@@ -54,7 +54,8 @@ func clip(text string, limit int) string {
 
 // summary is the first sentence of a comment, without its markers.
 func summary(comment string) string {
-	var words []string
+	words := make([]string, 0, 32)
+sentence:
 	for line := range strings.Lines(comment) {
 		line = strings.TrimSpace(strings.TrimLeft(strings.TrimSuffix(strings.TrimSpace(line), "*/"), "/*#!"))
 		for _, tag := range [...]string{"@fileoverview", "@file", "@description", "@desc", "@summary", "@Summary"} {
@@ -66,14 +67,12 @@ func summary(comment string) string {
 			}
 			continue
 		}
-		words = append(words, strings.Fields(line)...)
-		if len(words) > maxSummary/2 {
-			break
+		for word := range strings.FieldsSeq(line) {
+			if words = append(words, word); strings.HasSuffix(word, ".") && word != "e.g." && word != "i.e." && word != "vs." {
+				break sentence
+			}
 		}
-	}
-	for i, word := range words {
-		if strings.HasSuffix(word, ".") && word != "e.g." && word != "i.e." && word != "vs." {
-			words = words[:i+1]
+		if len(words) > maxSummary/2 {
 			break
 		}
 	}

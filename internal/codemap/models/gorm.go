@@ -25,7 +25,7 @@ var gormModules = []string{"gorm.io/gorm", "github.com/jinzhu/gorm", "xorm.io/xo
 func findGORM(m *flow.Machine) (found []Model) {
 	uses := func(modules ...string) bool {
 		return slices.ContainsFunc(m.Files("go"), func(file string) bool {
-			return flow.Triggered(file, "go", m.Sketch(file), []flow.Trigger{{Family: "go", Imports: modules}})
+			return flow.Triggered(file, m.Sketch(file), flow.Trigger{Imports: modules})
 		})
 	}
 	library := ""

@@ -21,7 +21,7 @@ var sequelize = orm{
 	Trigger: sequelizeTrigger,
 	find: func(m *flow.Machine) (found []Model) {
 		for _, file := range m.Files("js") {
-			usesSequelize := flow.Triggered(file, "js", m.Sketch(file), []flow.Trigger{sequelizeTrigger})
+			usesSequelize := flow.Triggered(file, m.Sketch(file), sequelizeTrigger)
 			for _, statement := range m.Sketch(file) {
 				if usesSequelize && !isMigration(file) {
 					found = append(found, sequelizeModels(m, file, statement)...)

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"hash/maphash"
+	"math/bits"
 	"path"
 	"slices"
 	"strings"
@@ -16,10 +17,10 @@ type sharedScope struct {
 	all     []*File
 	shipped []string // those that are no tests
 
-	indexed     sync.Once
-	seed        maphash.Seed
-	defined     map[uint64]int32
-	definitions []definition
+	indexed  sync.Once
+	seed     maphash.Seed
+	fileMask uint64
+	defined  []uint64
 }
 
 func scopeOf(f *File) (key scoped, shares bool) {
@@ -56,26 +57,21 @@ func (r *Resolver) Package(file string) (name string, files []string) {
 	return f.Package, []string{file}
 }
 
-// definition is a link in the chain of those that share a name.
-type definition struct{ file, next int32 } // indexes of all, and of definitions from 1
-
-// index lists what the files define. It goes by hashes of names, which leaves the collector nothing to trace.
+// index lists what the files define. In a number, the hash of a name stands
+// above the position of its file: a map would take four times the memory.
 func (p *sharedScope) index() {
-	size := 0
-	for _, f := range p.all {
-		size += len(f.Definitions)
-	}
-	p.seed, p.defined = maphash.MakeSeed(), make(map[uint64]int32, size/64)
-	for i, f := range slices.Backward(p.all) {
+	p.seed, p.fileMask = maphash.MakeSeed(), 1<<bits.Len(uint(len(p.all)))-1
+	for i, f := range p.all {
 		for d := range f.Definitions.All() {
 			if d.Parent == "" && d.Kind != facts.Module {
-				key := maphash.String(p.seed, d.Name)
-				p.definitions = append(p.definitions, definition{int32(i), p.defined[key]})
-				p.defined[key] = int32(len(p.definitions))
+				p.defined = append(p.defined, p.hash(d.Name)|uint64(i))
 			}
 		}
 	}
+	slices.Sort(p.defined)
 }
+
+func (p *sharedScope) hash(name string) uint64 { return maphash.String(p.seed, name) &^ p.fileMask }
 
 // definer adds the file that defines a name for a user: of several, the closest.
 func (p *sharedScope) definer(files []string, name string, user *File) []string {
@@ -83,10 +79,11 @@ func (p *sharedScope) definer(files []string, name string, user *File) []string 
 		return files
 	}
 	p.indexed.Do(p.index)
-	file, best := "", -1
-	for at := p.defined[maphash.String(p.seed, name)]; at > 0; at = p.definitions[at-1].next {
-		f := p.all[p.definitions[at-1].file]
-		if user.Family == "ruby" && p.definitions[at-1].next > 0 { // its modules are not told apart
+	file, best, hash := "", -1, p.hash(name)
+	first, _ := slices.BinarySearch(p.defined, hash)
+	for at := first; at < len(p.defined) && p.defined[at]&^p.fileMask == hash; at++ {
+		f := p.all[p.defined[at]&p.fileMask]
+		if user.Family == "ruby" && at > first { // its modules are not told apart
 			return files
 		}
 		if shared := sharedPrefix(f.Path, user.Path); shared > best && (!f.Test || user.Test) {

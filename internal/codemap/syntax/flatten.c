@@ -23,7 +23,8 @@ void ts_parser_delete(void *);
 bool ts_parser_set_language(void *, const void *);
 void *ts_parser_parse_with_options(void *, const void *, TSInput, TSParseOptions);
 TSNode ts_tree_root_node(const void *);
-uint32_t ts_node_descendant_count(TSNode), ts_node_start_byte(TSNode), ts_node_end_byte(TSNode);
+uint32_t ts_node_descendant_count(TSNode), ts_node_named_child_count(TSNode),
+    ts_node_start_byte(TSNode), ts_node_end_byte(TSNode);
 TSPoint ts_node_start_point(TSNode);
 uint16_t ts_node_symbol(TSNode);
 bool ts_node_is_named(TSNode), ts_node_has_error(TSNode), ts_node_is_error(TSNode), ts_node_is_missing(TSNode);
@@ -79,7 +80,7 @@ static void visit(TSTreeCursor *cursor, Flat *flat, bool seek_error, int depth) 
       .kind = ts_node_symbol(node),
       .field = ts_tree_cursor_current_field_id(cursor),
   };
-  if (depth < MAX_DEPTH && ts_tree_cursor_goto_first_child(cursor)) {
+  if (depth < MAX_DEPTH && (seek_error || ts_node_named_child_count(node)) && ts_tree_cursor_goto_first_child(cursor)) {
     do visit(cursor, flat, seek_error, depth + 1);
     while (ts_tree_cursor_goto_next_sibling(cursor));
     ts_tree_cursor_goto_parent(cursor);
