@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -88,6 +89,9 @@ func (a *app) printWrites(written engine.Written) {
 		case seen[path]:
 		case result.Changed():
 			outcome := cmp.Or(result.File, result.Outcome)
+			if outcome == writer.Removed && slices.ContainsFunc(written.Writes, func(r writer.Result) bool { return r.File == writer.Created && r.Target.Abs() == result.Target.Abs() }) {
+				outcome = writer.Updated // taken back, and written anew
+			}
 			if a.call.DryRun {
 				outcome = "would be " + outcome
 			}

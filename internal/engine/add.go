@@ -88,6 +88,7 @@ func (e *Engine) Add(ctx context.Context, call Call, request AddRequest) (AddRes
 	j.runStages(ReadFiles | ReadGit | Recommend | Settle)
 	if j.project.Private {
 		j.keepLogsNaming()
+		j.warnOfAbsentVault()
 	}
 	result.Vault, result.Written = j.vault(), j.written()
 	result.History, err = countHistory(j.trace)

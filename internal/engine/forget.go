@@ -64,14 +64,15 @@ func (e *Engine) Forget(ctx context.Context, call Call, request ForgetRequest) (
 			return result, err
 		}
 	}
-	if call.DryRun {
-		return result, nil
-	}
 	j, _ := e.newJob(ctx, call) // it can do without the settings
+	j.warnOfAbsentVault()
 	if request.ByTextAlone() {
 		j.warn(j.withdrawText(request.Selection))
 	}
 	result.include(j.written())
+	if call.DryRun {
+		return result, nil
+	}
 	j.writes = result.Writes
 	j.refreshBriefs()
 	return result, e.eraseTraces(projects, request.Selection)
@@ -103,10 +104,10 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 	if len(ids) > 0 {
 		result.Events, result.Projects = result.Events+len(ids), append(result.Projects, p.Name)
 	}
-	if err != nil || call.DryRun {
-		return err
+	if err == nil && !call.DryRun {
+		earliest, err = e.beginForgetting(p.ID, earliest)
 	}
-	if earliest, err = e.beginForgetting(p.ID, earliest); err != nil || earliest.IsZero() && selection.Text != "" {
+	if err != nil || earliest.IsZero() && selection.Text != "" {
 		return err
 	}
 	reachable := j != nil
@@ -124,6 +125,11 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 	j.warn(j.takeBack("forget", p.ID, func(item writer.Item) bool { return item.Target.Place != writer.Project && gone.isNamedIn(item) }))
 	if gone.isAll() {
 		j.keepLogsNaming()
+	}
+	if call.DryRun {
+		j.warn(j.withdrawResidue(selection))
+		result.include(j.written())
+		return nil
 	}
 	if err := e.dropEvents(p.ID, ids, forget.MarksOf(selection, ids, e.clock())); err != nil {
 		return err

@@ -120,7 +120,7 @@ func (j *job) withdrawCandidates(f *forgotten) error {
 		inSpan := f.Session == "" && f.Text == "" && !c.Time.Before(f.Since) && (f.Until.IsZero() || !c.Time.After(f.Until))
 		return c.From(j.project) && (f.isAll() || noted(c) || inSpan && c.Origin == review.Proposed)
 	})
-	if err := errors.Join(err, j.takeBackNotes("forget", candidates)); err != nil {
+	if err := errors.Join(err, j.takeBackNotes("forget", candidates)); err != nil || j.call.DryRun {
 		return err
 	}
 	gone := map[string][]byte{}

@@ -61,6 +61,7 @@ func (e *Engine) Remove(ctx context.Context, call Call, request RemoveRequest) (
 func (j *job) purge() error {
 	err := j.leave("remove --purge", nil, append(j.leaveSharedPages(), j.leaveCurrentState(j.project.Name)...)...)
 	j.keepLogsNaming()
+	j.warnOfAbsentVault()
 	if err != nil || j.call.DryRun {
 		return err
 	}

@@ -65,11 +65,15 @@ func (j *job) reopen(candidates []review.Candidate) error {
 	return err
 }
 
+// warnOfAbsentVault keeps a vault that is not mounted from passing for one with nothing to take back.
+func (j *job) warnOfAbsentVault() {
+	if root := j.Vault(j.settings); root != "" && !vault.Exists(root) {
+		j.warnings = append(j.warnings, "the vault "+root+" cannot be reached, so nothing was taken back from it")
+	}
+}
+
 // keepLogsNaming names the activity logs in which others' entries speak of the project.
 func (j *job) keepLogsNaming() {
-	if j.call.DryRun {
-		return // ours are still there too
-	}
 	start := "| " + markdown.Cell(j.project.Name)
 	for _, folder := range []string{filepath.Dir(vault.ActivityLog), vault.Sessions} {
 		j.keepNotes(folder, func(path, text string) bool {
@@ -81,7 +85,7 @@ func (j *job) keepLogsNaming() {
 // keepNotes names the notes below a folder of the vault that still hold something.
 func (j *job) keepNotes(folder string, holds func(path, text string) bool) {
 	root := j.Vault(j.settings)
-	if !vault.Exists(root) {
+	if !vault.Exists(root) || j.call.DryRun { // in which our own text is still there
 		return
 	}
 	files, err := vault.Files(root, folder)
