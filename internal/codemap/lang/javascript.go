@@ -16,7 +16,7 @@ var (
 	tsx        = script("TypeScript", syntax.TSX, componentSigns, ".tsx")
 	jsx        = script("JavaScript", syntax.TSX, componentSigns, ".jsx")
 
-	serverSigns = []string{"oute", "app.", "app)", "app,", "express", "Express", ".use(", "('/", `("/`, "(`/", "NestFactory", "setGlobalPrefix", "super(", "constructor(", "DataTypes.", "Sequelize.", ".hasMany(", ".belongsTo", "mongoose.model"}
+	serverSigns = []string{"oute", "app.", "app)", "app,", "express", "Express", ".use(", "astify", ".register(", ".addHook(", "('/", `("/`, "(`/", "NestFactory", "setGlobalPrefix", "super(", "constructor(", "DataTypes.", "Sequelize.", ".hasMany(", ".belongsTo", "mongoose.model"}
 	// Components speak of routers too, but hardly ever serve HTTP.
 	componentSigns = []string{"express()", "Router()."}
 	// A bare & is allowed in the text and attributes of JSX.

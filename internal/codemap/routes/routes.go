@@ -17,7 +17,7 @@ const Any = "ANY"
 
 // Kits lists the frameworks.
 func Kits() []*flow.Kit {
-	return []*flow.Kit{&express, &hono, &nest, &next, &fastAPI, &flask, &django, &restFramework, &netHTTP, &gin, &echo, &chi, &gorilla, &fiber, &spring, &axum}
+	return []*flow.Kit{&express, &fastify, &hono, &nest, &next, &fastAPI, &flask, &django, &restFramework, &netHTTP, &gin, &echo, &chi, &gorilla, &fiber, &spring, &axum}
 }
 
 // declaresRoute matches x.get("/path", handler), also as a decorator, on
