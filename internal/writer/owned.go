@@ -74,7 +74,7 @@ func (r *run) intact(records []record) []Item {
 		}
 		if rec.Key == "" && rec.matches(now.print()) {
 			items = append(items, Item{Target: rec.Target, Text: text})
-		} else if span, found := findByHash(text, rec.Hash, rec.Size); found && !(rec.Once && isAnnotated(text, span)) {
+		} else if span, found := findByHash(text, rec.Hash, rec.Size); found && (!rec.Once || !isAnnotated(text, span)) {
 			items = append(items, Item{rec.Target, rec.Key, span, text[span.Start:span.End]})
 		}
 	}
