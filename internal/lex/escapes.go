@@ -9,11 +9,11 @@ func WithoutEscapes(text string) string {
 	}
 	var out strings.Builder
 	out.Grow(len(text))
-	for text != "" {
-		before, sequence, _ := strings.Cut(text, "\x1b")
-		out.WriteString(before)
-		text = sequence[escapeLength(sequence):]
+	for at := strings.IndexByte(text, '\x1b'); at >= 0; at = strings.IndexByte(text, '\x1b') {
+		out.WriteString(text[:at])
+		text = text[at+1+escapeLength(text[at+1:]):]
 	}
+	out.WriteString(text)
 	return out.String()
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/lex"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/notes"
 )
@@ -62,8 +63,10 @@ func cited(text string) (paths, commands []string) {
 			paths = append(paths, path.Clean(word))
 		}
 	}
-	for _, match := range commandForm.FindAllStringSubmatch(text, -1) {
-		commands = append(commands, match[1]+match[3]+" "+match[2]+match[4])
+	if lex.Contains(text, " run ", "`make ", "`just ", "`task ") { // far quicker than the pattern
+		for _, match := range commandForm.FindAllStringSubmatch(text, -1) {
+			commands = append(commands, match[1]+match[3]+" "+match[2]+match[4])
+		}
 	}
 	slices.Sort(paths)
 	slices.Sort(commands)
