@@ -92,8 +92,12 @@ func mergeTasks(found []finding.Finding) []finding.Finding {
 // skillName keeps what a skill's name may hold, and leaves room for a suffix.
 func skillName(text string) string {
 	words := strings.FieldsFunc(markdown.Slug(strings.ReplaceAll(text, "'", "")), func(r rune) bool { return r == '-' || r > 'z' })
+	const most = 58
+	if len(words) > 1 && len(strings.Join(words, "-")) > most {
+		words = words[:len(words)-1] // a slug is at most two bytes over
+	}
 	name := strings.Join(words, "-")
-	return strings.TrimSuffix(name[:min(len(name), 58)], "-")
+	return name[:min(len(name), most)]
 }
 
 // generalise takes home folders, logins and hosts out of a finding's texts. A

@@ -262,7 +262,7 @@ func (h *History) describePhrase(members []*clause, prompts group) []finding.Fin
 	}
 	f := finding.Finding{
 		Key: "request:" + strings.Join(slices.Sorted(slices.Values(head(core, 2))), "+"), Kind: finding.Request,
-		Name: strings.Join(head(strings.Fields(phrase), 6), " "), Examples: []string{phrase},
+		Name: nameFrom(strings.Fields(phrase)), Examples: []string{phrase},
 	}
 	if instruction {
 		f.Form, f.Title = finding.Lesson, "You keep saying “"+phrase+"”"

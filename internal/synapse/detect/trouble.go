@@ -45,7 +45,7 @@ func (t *trouble) gist() string {
 	if len(words) > 3 && strings.HasSuffix(words[0], ":") {
 		words = words[1:]
 	}
-	return strings.Join(head(words, 6), " ")
+	return nameFrom(words)
 }
 
 // command names the command that most of the calls ran, if there is one.

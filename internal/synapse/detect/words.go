@@ -42,6 +42,16 @@ func wordsOf(text string) []word {
 	return words
 }
 
+// nameFrom keeps the first few words, and goes on a little where they would end on "to a".
+func nameFrom(words []string) string {
+	const usual, most = 6, 9
+	end := min(len(words), usual)
+	for end < min(len(words), most) && fillers()[strings.ToLower(words[end-1])] {
+		end++
+	}
+	return strings.Join(words[:end], " ")
+}
+
 // stem takes the commonest English endings off a word.
 func stem(w string) string {
 	for _, ending := range []string{"ing", "ed", "s"} {
