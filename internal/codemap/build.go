@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
@@ -36,7 +37,9 @@ type builder struct {
 	manifests []*manifest.Manifest
 	requires  map[[2]string]bool // folder and dependency
 	resolver  *resolve.Resolver
-	configs   map[string]string // the text of the config files that were read
+
+	reading sync.Mutex
+	configs map[string]string // the text of the config files that were read
 }
 
 // Build maps the project at root, reading only the files that changed since
@@ -68,7 +71,7 @@ func Build(ctx context.Context, root string, table Table) (_ *Map, err error) {
 	b.setAsideFakes()
 	next := b.cache.last
 	next.Files = len(b.entries)
-	if next.Served, err = b.serve(); err != nil {
+	if next.Served, err = b.serve(ctx); err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(b.Problems, func(a, b Problem) int { return cmp.Compare(a.File, b.File) })
@@ -124,6 +127,8 @@ func (b *builder) newest() (newest time.Time) {
 
 // config gives the text of a listed file, or "".
 func (b *builder) config(file string) string {
+	b.reading.Lock()
+	defer b.reading.Unlock()
 	text, ok := b.configs[file]
 	if !ok && b.isListed(file) {
 		if info, regular := stampOf(b.root + "/" + file); regular {
@@ -132,6 +137,12 @@ func (b *builder) config(file string) string {
 		b.configs[file] = text
 	}
 	return text
+}
+
+func (b *builder) configsRead() []string {
+	b.reading.Lock()
+	defer b.reading.Unlock()
+	return slices.Sorted(maps.Keys(b.configs))
 }
 
 func (b *builder) isListed(file string) bool {

@@ -209,3 +209,29 @@ func FuzzProject(f *testing.F) {
 		}
 	})
 }
+
+// A script that shows no sign of routes is only sketched when one is found to depend on it.
+func TestDeferredSketchFollowsItsFile(t *testing.T) {
+	if !syntax.Available {
+		t.Skip("skipped: needs cgo")
+	}
+	testenv.Home(t)
+	root, table := testenv.Dir(t), &spyTable{scratchTable(t), map[string][]byte{}}
+	writeAt(t, root, 0, map[string]string{
+		"app.js":    "import express from 'express'\nimport { base } from './paths'\nexpress().get(base + '/a', h)",
+		"paths.js":  "export const base = '/v1' // one",
+		"unused.js": "export const other = '/x'",
+	})
+	first := build(t, root, table)
+	if first.Endpoints[0].Path != "/v1/a" || table.written["sketch/paths.js"] == nil || table.written["sketch/unused.js"] != nil {
+		t.Errorf("got %v, and wrote %q", first.Endpoints, table.written)
+	}
+	writeAt(t, root, 60, map[string]string{"paths.js": "export const base = '/v1' // two"})
+	if m := build(t, root, table); m.Modified != first.Modified {
+		t.Errorf("a comment dated the map %v", m.Modified)
+	}
+	writeAt(t, root, 120, map[string]string{"paths.js": "export const base = '/v2' // two"})
+	if m := build(t, root, table); m.Endpoints[0].Path != "/v2/a" || m.Modified == first.Modified {
+		t.Errorf("got %v at %v", m.Endpoints, m.Modified)
+	}
+}

@@ -65,12 +65,20 @@ func choose(files []string, listed func(file string) bool) []entry {
 	return entries
 }
 
-// inParallel calls work with each index below n, unless ctx ends.
+// inParallel calls work with each index below n, unless ctx ends. A panic
+// becomes an error: in a worker it would end the daemon.
 func inParallel(ctx context.Context, n int, work func(i int)) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
 		workers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					stop(fmt.Errorf("internal error in the code map: %v", cause))
+				}
+			}()
 			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				work(i)
 			}
@@ -170,7 +178,7 @@ func bytesSum(data []byte) uint64 { return uint64(len(data))<<32 | uint64(crc32.
 
 func textSum(text string) uint64 { return bytesSum(unsafe.Slice(unsafe.StringData(text), len(text))) }
 
-// extract turns a panic into the file's problem: in a worker it would end the daemon.
+// extract turns a panic into the file's problem, so that the rest goes on.
 func extract(e *entry, source string, depth lang.Depth) (file *facts.File, sketch []*facts.Node) {
 	defer func() {
 		if cause := recover(); cause != nil {

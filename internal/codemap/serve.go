@@ -2,8 +2,10 @@ package codemap
 
 import (
 	"cmp"
+	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -59,38 +61,45 @@ func (b *builder) inputSum(family string, s served) uint32 {
 	return sum
 }
 
-// serve finds the endpoints and models. It takes a family at a time, and keeps
-// the last result of one where nothing that it came from has changed.
-func (b *builder) serve() (map[string]served, error) {
+// serve finds the endpoints and models, for each family apart.
+func (b *builder) serve(ctx context.Context) (map[string]served, error) {
 	all := map[string]served{}
-	for _, family := range append(lang.Families(), tables) {
-		// Where an ORM defines the schema, SQL only repeats it.
-		if family == tables && len(b.Models) > 0 || !slices.ContainsFunc(b.entries, func(e entry) bool { return e.takesPart(family) }) {
-			continue
-		}
-		s, known := b.cache.last.Served[family]
-		if !known || s.Sum != b.inputSum(family, s) {
-			var err error
-			if s, err = b.run(family); err != nil {
-				return nil, err
-			}
-		}
-		all[family] = s
-		b.Endpoints, b.Models, b.Problems = append(b.Endpoints, s.Endpoints...), append(b.Models, s.Models...), append(b.Problems, s.Problems...)
+	err := b.serveFamilies(ctx, all, lang.Families()...)
+	if err == nil && len(b.Models) == 0 { // where an ORM defines the schema, SQL only repeats it
+		err = b.serveFamilies(ctx, all, tables)
 	}
 	slices.SortStableFunc(b.Models, func(a, b Model) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(b.Endpoints, func(a, b Endpoint) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), compareVerbs(a.Method, b.Method))
 	})
 	b.Endpoints = slices.CompactFunc(b.Endpoints, func(a, b Endpoint) bool { return a.Path == b.Path && a.Method == b.Method })
-	return all, nil
+	return all, err
+}
+
+// serveFamilies keeps the last result of a family where nothing that it came from has changed.
+func (b *builder) serveFamilies(ctx context.Context, all map[string]served, families ...string) error {
+	families = slices.DeleteFunc(families, func(family string) bool {
+		return !slices.ContainsFunc(b.entries, func(e entry) bool { return e.takesPart(family) })
+	})
+	results, failures := make([]served, len(families)), make([]error, len(families))
+	err := inParallel(ctx, len(families), func(i int) {
+		var known bool
+		if results[i], known = b.cache.last.Served[families[i]]; !known || results[i].Sum != b.inputSum(families[i], results[i]) {
+			results[i], failures[i] = b.run(families[i])
+		}
+	})
+	for i, s := range results {
+		all[families[i]] = s
+		b.Endpoints, b.Models, b.Problems = append(b.Endpoints, s.Endpoints...), append(b.Models, s.Models...), append(b.Problems, s.Problems...)
+	}
+	return cmp.Or(err, errors.Join(failures...))
 }
 
 func (b *builder) run(family string) (s served, err error) {
 	source := &sketches{builder: b, Resolver: b.resolver, family: family, decoded: map[string][]*facts.Node{}}
 	var active []string
-	for _, e := range b.entries {
-		if e.takesPart(family) && (e.facts.Active || family == tables) {
+	for i := range b.entries {
+		if e := &b.entries[i]; e.takesPart(family) && (e.facts.Active || family == tables) {
 			active = append(active, e.path)
 		}
 	}
@@ -101,7 +110,7 @@ func (b *builder) run(family string) (s served, err error) {
 		s.Models = models.Find(machine)
 		s.Endpoints, s.Problems = endpoints(machine.Served())
 	}
-	s.Sketches, s.Settings = slices.Sorted(maps.Keys(source.decoded)), slices.Sorted(maps.Keys(b.configs))
+	s.Sketches, s.Settings = slices.Sorted(maps.Keys(source.decoded)), b.configsRead()
 	result, err := json.Marshal([]any{s.Endpoints, s.Models, s.Problems}, jsontext.AllowInvalidUTF8(true))
 	s.Sum, s.ResultSum = b.inputSum(family, s), bytesSum(result)
 	return s, cmp.Or(source.err, err)

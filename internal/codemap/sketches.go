@@ -50,8 +50,8 @@ func (s *sketches) makeDeferred(e *entry) []byte {
 func (s *sketches) Family(file string) string { return s.entries[s.index[file]].language.Family }
 
 func (s *sketches) All() (files []string) {
-	for _, e := range s.entries {
-		if e.takesPart(s.family) && e.standing == shipped {
+	for i := range s.entries {
+		if e := &s.entries[i]; e.takesPart(s.family) && e.standing == shipped {
 			files = append(files, e.path)
 		}
 	}

@@ -43,16 +43,17 @@ type Trigger struct {
 
 // Hinted reports whether a file's sketch could show any of the triggers.
 func Hinted(file, source string, triggers []Trigger) bool {
-	words := make([]string, 0, 32)
+	var imports, calls []string
 	for _, t := range triggers {
 		if lex.Contains("/"+file, t.Paths...) || t.Hint == nil && t.Matches != nil || t.Hint != nil && t.Hint(file, source) {
 			return true
 		}
-		words = append(append(words, t.Imports...), t.Calls...)
+		imports, calls = append(imports, t.Imports...), append(calls, t.Calls...)
 	}
-	for at, word := range lex.Occurrences(source, words...) {
-		// An import starts a string; the name of a call stands alone before its arguments.
-		if before := source[:at]; lex.EndsWith(before, `"`, "'") || lex.LastWord(before) == "" && lex.StartsWith(strings.TrimSpace(source[at+len(word):]), "(", "<", "?.", "!", "`", "/") {
+	for at, word := range lex.Occurrences(source, slices.Concat(imports, calls)...) {
+		before, after := source[:at], strings.TrimLeft(source[at+len(word):], " \t\r\n")
+		if slices.Contains(imports, word) && lex.EndsWith(before, `"`, "'") ||
+			slices.Contains(calls, word) && lex.LastWord(before) == "" && lex.StartsWith(after, "(", "<", "?.(") {
 			return true
 		}
 	}
