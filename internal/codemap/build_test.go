@@ -227,11 +227,11 @@ func TestDeferredSketchFollowsItsFile(t *testing.T) {
 		t.Errorf("got %v, and wrote %q", first.Endpoints, table.written)
 	}
 	writeAt(t, root, 60, map[string]string{"paths.js": "export const base = '/v1' // two"})
-	if m := build(t, root, table); m.Modified != first.Modified {
+	if m := build(t, root, table); !m.Modified.Equal(first.Modified) {
 		t.Errorf("a comment dated the map %v", m.Modified)
 	}
 	writeAt(t, root, 120, map[string]string{"paths.js": "export const base = '/v2' // two"})
-	if m := build(t, root, table); m.Endpoints[0].Path != "/v2/a" || m.Modified == first.Modified {
+	if m := build(t, root, table); m.Endpoints[0].Path != "/v2/a" || m.Modified.Equal(first.Modified) {
 		t.Errorf("got %v at %v", m.Endpoints, m.Modified)
 	}
 }
