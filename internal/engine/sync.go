@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/audit"
@@ -192,13 +193,14 @@ func (s *syncing) plan() error {
 		s.addDocument(s.outputs.Changelog, projectdocs.Changelog, docs)
 		s.addDocument(s.outputs.Status, projectdocs.Status, docs)
 	case mode.Project:
+		addMemory := s.planMemory()
 		s.addDocument(s.outputs.Changelog, projectdocs.Changelog, docs)
-		if err := s.planMigration(docs); err != nil {
-			return err
-		}
+		err := s.planMigration(docs)
 		s.addDocument(s.outputs.Status && s.Migrated == nil, projectdocs.Status, docs)
-		s.planMemory()
-		s.add(dispatch.Project(sending))
+		dispatched, dispatchErr := dispatch.Project(sending)
+		addMemory()
+		s.add(dispatched, dispatchErr)
+		return err
 	}
 	return nil
 }
@@ -254,22 +256,32 @@ func (j *job) memoryFolder() (memory.Folder, error) {
 	return folder, nil
 }
 
-func (s *syncing) planMemory() {
+// planMemory works beside the other planners, as it takes as long as all of
+// them. The function that it returns waits for its edits, and adds them.
+func (s *syncing) planMemory() (add func()) {
 	folder, err := s.memoryFolder()
 	if err != nil {
-		s.warn(err)
-		return
+		return func() { s.warn(err) }
 	}
 	if newest := s.Digest.Memories; s.label == "note" && folder.Off && len(newest) > 0 && s.now.Sub(newest[0].Time) < time.Minute {
 		s.warn(errors.New("auto memory is switched off in Claude Code, so no memory file is written"))
 	}
-	plan, err := memory.Sync(memory.Input{
+	in := memory.Input{
 		Project: s.project, Folder: folder, Digest: &s.Digest, Trace: s.trace, Now: s.now, Ledger: s.writer,
 		Findings: s.findings, Analysed: s.analysed, Brain: s.outputs.Brain, Typed: s.outputs.Memory,
+	}
+	var plan memory.Plan
+	var planning sync.WaitGroup
+	planning.Go(func() {
+		defer s.survive(&err)
+		plan, err = memory.Sync(in)
 	})
-	s.add(plan.Edits, err)
-	s.Stale = plan.Stale
-	maps.Copy(s.remarks, plan.Remarks)
+	return func() {
+		planning.Wait()
+		s.add(plan.Edits, err)
+		s.Stale = plan.Stale
+		maps.Copy(s.remarks, plan.Remarks)
+	}
 }
 
 // detect says whether the project's root is a project, a vault or a folder of vaults, given the vault in use.
