@@ -17,8 +17,13 @@ type pace struct {
 	ceiling uint64 // bytes
 }
 
-// leastGrowth holds however far a heap is above its ceiling.
-const leastGrowth = 40
+// A heap above its ceiling grows by usualGrowth percent or, once that is more
+// than mostSlack bytes, by less, down to leastGrowth.
+const (
+	usualGrowth = 40
+	leastGrowth = 15
+	mostSlack   = 32 << 20
+)
 
 var (
 	commandPace = pace{growth: 300, ceiling: 34 << 20}
@@ -46,7 +51,8 @@ func (p pace) keep() {
 
 func (p pace) growthAt(live uint64) int {
 	room := p.ceiling - min(live, p.ceiling)
-	return int(min(max(100*room/max(live, 1), leastGrowth), p.growth))
+	least := min(max(100*mostSlack/max(live, 1), leastGrowth), usualGrowth)
+	return int(min(max(100*room/max(live, 1), least), p.growth))
 }
 
 func afterEachCollection(do func()) {

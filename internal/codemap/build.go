@@ -165,6 +165,13 @@ func (b *builder) linkFiles(ctx context.Context) error {
 			f.Imports, f.External = b.resolver.Imports(e.path)
 		}
 	})
+	b.resolver.DropIndexes()
+	importers := make([]int, len(b.Files)) // counted first, as lists that grow waste a third
+	for i := range b.Files {
+		for _, imported := range b.Files[i].Imports {
+			importers[b.index[imported]]++
+		}
+	}
 	for i, e := range b.entries {
 		f := &b.Files[i]
 		f.Path, f.Purpose, f.Lines, f.Definitions = e.path, e.facts.Purpose, e.facts.Lines, e.facts.Definitions
@@ -176,8 +183,9 @@ func (b *builder) linkFiles(ctx context.Context) error {
 		}
 		f.Language = e.language.Name
 		for _, imported := range f.Imports {
-			other := &b.Files[b.index[imported]]
-			other.ImportedBy = append(other.ImportedBy, e.path)
+			at := b.index[imported]
+			other := &b.Files[at]
+			other.ImportedBy = append(slices.Grow(other.ImportedBy, importers[at]-len(other.ImportedBy)), e.path)
 		}
 		b.count(e)
 	}

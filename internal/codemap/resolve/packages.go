@@ -48,6 +48,13 @@ func (r *Resolver) addToPackage(f *File) {
 	}
 }
 
+// DropIndexes frees what only Imports needs, which must not be called afterwards.
+func (r *Resolver) DropIndexes() {
+	for _, p := range r.packages {
+		p.defined = nil
+	}
+}
+
 // Package is the name of a file's package, and the files other than tests that share its scope.
 func (r *Resolver) Package(file string) (name string, files []string) {
 	f := r.files[file]
