@@ -66,16 +66,17 @@ func (r *run) intact(records []record) []Item {
 	var items []Item
 	var path, text string
 	var now content
+	var last Span // of the part before, which may be this one's heading
 	for _, rec := range records {
 		if path != rec.Target.Abs() {
 			path = rec.Target.Abs()
 			now, _ = r.read(rec.Target) // what cannot be read is not known to be ours
-			text = plain(now.data)
+			text, last = plain(now.data), Span{End: -1}
 		}
 		if rec.Key == "" && rec.matches(now.print()) {
 			items = append(items, Item{Target: rec.Target, Text: text})
-		} else if span, found := findByHash(text, rec.Hash, rec.Size); found && (!rec.Once || !isAnnotated(text, span)) {
-			items = append(items, Item{rec.Target, rec.Key, span, text[span.Start:span.End]})
+		} else if span, found := findNear(text, last.End, rec.Hash, rec.Size); found && (!rec.Once || !isAnnotated(text, span)) {
+			items, last = append(items, Item{rec.Target, rec.Key, span, text[span.Start:span.End]}), span
 		}
 	}
 	return items

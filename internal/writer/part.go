@@ -43,6 +43,14 @@ func startsLine(text string, at int) bool {
 	return at == 0 || at > 0 && at <= len(text) && text[at-1] == '\n'
 }
 
+// findNear is findByHash, but first tries a place: two projects can have equal bullets in one note.
+func findNear(text string, at int, hash string, size int) (Span, bool) {
+	if lines := terminated(text); size > 0 && startsLine(lines, at) && at+size <= len(lines) && sum(lines[at:at+size]) == hash {
+		return Span{at, min(at+size, len(text))}, true
+	}
+	return findByHash(text, hash, size)
+}
+
 // findByHash finds the last run of whole lines that has a size and a hash.
 func findByHash(text, hash string, size int) (Span, bool) {
 	lines := terminated(text)
@@ -111,7 +119,7 @@ func (p Part) change(d *draft, owner Target, outcome Outcome, rec *record, span 
 			d.after = previous
 			return err
 		}
-		d.notePart(p.Key, Span{}, text)
+		d.notePart(p.Key, Span{spot.At, spot.At}, text)
 		rec.Closer, rec.Before, rec.After = closer(d.text(), spot.At), spot.Before, spot.After
 		span, text = Span{spot.At, spot.At}, rec.Closer+rec.Before+text+rec.After
 	case Removed:

@@ -30,7 +30,7 @@ func (w *Writer) Purge(projectID string, only func(Item) bool) (edits []Edit, ch
 		case item.Key == "":
 			edits = append(edits, Edit{item.Target, Remove{}})
 		default:
-			edits = append(edits, Edit{item.Target, Part{Key: item.Key}})
+			edits = append(edits, Edit{item.Target, Part{Key: item.Key, Find: item.find}})
 		}
 	}
 	headings := map[string]bool{} // written above a part, and left because another came between
@@ -49,6 +49,11 @@ func (w *Writer) Purge(projectID string, only func(Item) bool) (edits []Edit, ch
 		}
 	}
 	return edits, changed, *r.ledger.fault
+}
+
+func (item Item) find(text string) (Span, bool) {
+	own := terminated(item.Text)
+	return findNear(text, item.Span.Start, sum(own), len(own))
 }
 
 // recordsAbout leaves out seeded files: one goes with its last part, which may be another project's.

@@ -15,14 +15,28 @@ type partChange struct {
 	Hash    string `json:"hash,omitempty"`
 	Size    int    `json:"size,omitempty"`
 	Removed bool   `json:"removed,omitempty"`
+
+	// Placed is the hash of the part with the Lead bytes above it, which tell it from an equal one.
+	Placed string `json:"placed,omitempty"`
+	Lead   int    `json:"lead,omitempty"`
+}
+
+func (c partChange) find(text string) (Span, bool) {
+	if span, found := findByHash(text, c.Placed, c.Lead+c.Size); found {
+		return Span{span.Start + c.Lead, span.End}, true
+	}
+	return findByHash(text, c.Hash, c.Size)
 }
 
 // notePart is called before a part's span gives way to text.
 func (d *draft) notePart(key string, span Span, text string) {
 	change := partChange{Key: key, Former: []byte(d.text()[span.Start:span.End]), Removed: text == ""}
+	above := d.text()[:span.Start] // a blank line alone would be found anywhere
+	above = above[strings.LastIndexByte(strings.TrimRight(above, " \t\n"), '\n')+1:]
 	if change.Removed {
-		above := d.text()[:span.Start] // a blank line alone would be found anywhere
-		text = above[strings.LastIndexByte(strings.TrimRight(above, " \t\n"), '\n')+1:]
+		text = above
+	} else {
+		change.Placed, change.Lead = sum(above+text), len(above)
 	}
 	change.Hash, change.Size = sum(text), len(text)
 	d.parts = append(d.parts, change)
@@ -40,7 +54,7 @@ func (d *draft) reverseParts(entry row) error {
 		}
 	}
 	for _, change := range slices.Backward(entry.Parts) {
-		span, found := findByHash(d.text(), change.Hash, change.Size)
+		span, found := change.find(d.text())
 		if !found && change.Size > 0 {
 			return errChangedSince
 		}
