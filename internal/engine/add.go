@@ -80,12 +80,11 @@ func (e *Engine) Add(ctx context.Context, call Call, request AddRequest) (AddRes
 	defer j.refreshBriefs() // once the project's lock is given back
 	defer j.end()
 	j.catchUp()
-	j.warnings = nil                                    // the steps below meet the same faults, and keep them for status
-	if result.Already && formerName != j.project.Name { // nothing else could know that row again
-		_, err = j.apply("add --name", j.leaveCurrentState(formerName)...)
-		j.warn(err)
-	}
+	j.warnings = nil // the steps below meet the same faults, and keep them for status
 	j.runStages(ReadFiles | ReadGit | Recommend | Settle)
+	if result.Already && formerName != j.project.Name {
+		j.warn(j.leaveName(formerName))
+	}
 	if j.project.Private {
 		j.keepLogsNaming()
 		j.warnOfAbsentVault()

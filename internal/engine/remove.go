@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/brainsyncd/brainsyncd/internal/memory"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/projectdocs"
 	"github.com/brainsyncd/brainsyncd/internal/snapshot"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
+	"github.com/brainsyncd/brainsyncd/internal/vault/dispatch"
 	"github.com/brainsyncd/brainsyncd/internal/vault/registry"
 	"github.com/brainsyncd/brainsyncd/internal/vault/review"
 	"github.com/brainsyncd/brainsyncd/internal/writer"
@@ -107,6 +109,15 @@ func (j *job) leave(label string, only func(writer.Item) bool, also ...writer.Ed
 	}
 	taken := errors.Join(j.takeBack(label, j.project.ID, only, also...), j.takeBackNotes(label, approved))
 	return errors.Join(taken, j.reopen(approved))
+}
+
+// leaveName takes back what would show a renamed project twice. Earlier days keep the name that it had.
+func (j *job) leaveName(former string) error {
+	rewritten := j.writes.Changed()
+	return j.takeBack("add --name", j.project.ID, func(item writer.Item) bool {
+		return item.Target.Place == writer.Vault && dispatch.WrittenAs(item, former) &&
+			slices.ContainsFunc(rewritten, func(r writer.Result) bool { return r.Target.Abs() == item.Target.Abs() })
+	}, j.leaveCurrentState(former)...)
 }
 
 func (j *job) leaveCurrentState(name string) []writer.Edit {

@@ -151,7 +151,7 @@ func (p dailyPlan) heading(claim func(string) bool) writer.Edit {
 
 // body puts our bullets in the place of the block's first n.
 func (p dailyPlan) body(n int, claim func(string) bool) writer.Edit {
-	part := writer.Part{Key: p.title + " bullets", Text: strings.Join(p.lines, ""), Passing: true, Claim: claim}
+	part := writer.Part{Key: p.title + bulletsKey, Text: strings.Join(p.lines, ""), Passing: true, Claim: claim}
 	part.Find = func(text string) (writer.Span, bool) {
 		b, _ := findBlock(text, p.title)
 		ours := b.bullets[:min(n, len(b.bullets))]

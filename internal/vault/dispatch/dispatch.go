@@ -23,6 +23,7 @@ import (
 
 const (
 	titlePrefix = "sync from "
+	bulletsKey  = " bullets" // after a block's title
 	maxBullets  = 3
 	maxText     = 240 // characters in one line
 )
@@ -39,6 +40,12 @@ type Input struct {
 
 // HoldsBlock recognises a daily note, whatever its name, by a project's block.
 func HoldsBlock(text string) bool { return strings.Contains(text, ": "+titlePrefix) }
+
+// WrittenAs reports whether a part that a dispatch wrote has a project go by this name.
+func WrittenAs(item writer.Item, name string) bool {
+	name = markdown.Escape(name)
+	return item.Target.Path == vault.Memory && item.Key == name || strings.TrimSuffix(item.Key, bulletsKey) == titlePrefix+name
+}
 
 // Project plans a project's dispatch. An error concerns one of the two files:
 // the edits of the other are still returned.
