@@ -75,7 +75,7 @@ func AskDaemon[Request, Result any](ctx context.Context, paths config.Paths, op 
 	}
 	_ = conn.SetDeadline(time.Now().Add(patience))
 	_ = json.NewEncoder(conn).Encode(request{op.Name, call, encoded}) // a failure shows as a missing acceptance
-	replies := bufio.NewReader(conn)
+	replies := bufio.NewReaderSize(conn, 32<<10)
 	for broken := ErrNoDaemon; ; broken = errDaemonLeft {
 		var r reply[Result]
 		if err := readLine(replies, &r); err != nil {

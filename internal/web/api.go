@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/engine"
@@ -74,15 +75,17 @@ func (s *Server) endpoint(run operation) http.HandlerFunc {
 		if err == nil {
 			result, err = run(r.Context(), s.Paths, engine.Call{Dir: dir, AsOf: s.AsOf}, http.MaxBytesReader(w, r.Body, maxRequestSize))
 		}
-		w.Header().Set("Content-Type", "application/json")
+		status := http.StatusOK
 		if err != nil {
-			failure, status := engine.Classify(err), http.StatusInternalServerError
-			if failure.Usage {
+			failure := engine.Classify(err)
+			if status = http.StatusInternalServerError; failure.Usage {
 				status = http.StatusBadRequest
 			}
-			w.WriteHeader(status)
 			result, _ = json.Marshal(failure)
 		}
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Content-Length", strconv.Itoa(len(result)))
+		w.WriteHeader(status)
 		_, _ = w.Write(result) // a page that left needs no answer
 	}
 }
