@@ -57,15 +57,17 @@ type history struct {
 	in          Input
 }
 
-// Prefetch asks git what Check will as a rule ask about a whole repository. The
-// answers hold until its history or its mailmap changes.
-func Prefetch(ctx context.Context, top string) git.Answers {
-	return git.Record(ctx, func(ctx context.Context) {
-		h := history{top: top}
-		if commits, _, _ := h.list(ctx, recentCommits); len(commits) > 0 { // Check meets the same fault
-			h.files(ctx, commits[0])
-		}
-	})
+// Prefetch asks git what Check will as a rule ask about a whole repository, so
+// that a context that remembers has the answers ready.
+func Prefetch(ctx context.Context, root string) {
+	repo, err := git.Open(ctx, root)
+	if err != nil || repo.Top != root || !HasContext(root) {
+		return
+	}
+	h := history{top: root}
+	if commits, _, _ := h.list(ctx, recentCommits); len(commits) > 0 { // Check meets the same fault
+		h.files(ctx, commits[0])
+	}
 }
 
 // read finds the last session. It reads further back only while it has found none.

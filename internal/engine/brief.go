@@ -14,10 +14,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/checkpoint"
 	"github.com/brainsyncd/brainsyncd/internal/config"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
-	"github.com/brainsyncd/brainsyncd/internal/git"
-	"github.com/brainsyncd/brainsyncd/internal/markdown"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
-	"github.com/brainsyncd/brainsyncd/internal/source/gitlog"
 	"github.com/brainsyncd/brainsyncd/internal/statefile"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/finding"
 )
@@ -115,25 +112,11 @@ func (j *job) briefOf(d *digest.Digest, findings []finding.Finding) (brief.Brief
 	}
 	in.VaultNotes = j.briefNotes(d)
 	if checkpoint.HasContext(in.Checkout) {
-		j.recallCommits(in.Checkout, d.Tree)
 		// The checkpoint command tells what could not be read.
 		in.Context, _, _ = checkpoint.Check(j.ctx, checkpoint.Input{Root: in.Checkout, From: in.Checkout, Now: j.now})
 	}
 	j.briefed = true
 	return brief.Build(in)
-}
-
-// recallCommits spares checkpoint.Check its git processes while history stands still.
-func (j *job) recallCommits(checkout string, tree *digest.Tree) {
-	scanned, err := j.data.Cursor(gitlog.CursorKey(j.project.ID)) // it covers where a shallow history is cut off
-	if err != nil || tree == nil || j.project.Origin.Subfolder != "" {
-		return
-	}
-	mailmap, _ := markdown.ReadBytes(filepath.Join(checkout, ".mailmap")) // most have none
-	answers, _ := cached(j, "brief/commits", stampOf(checkout, tree.Head, string(scanned), string(mailmap)), func() (git.Answers, error) {
-		return checkpoint.Prefetch(j.ctx, checkout), j.ctx.Err()
-	})
-	git.Recall(j.ctx, answers) // without them, Check asks
 }
 
 // keepForHook saves a value if it has changed.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/audit"
+	"github.com/brainsyncd/brainsyncd/internal/checkpoint"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
 	"github.com/brainsyncd/brainsyncd/internal/event"
 	"github.com/brainsyncd/brainsyncd/internal/memory"
@@ -61,6 +62,7 @@ func (e *Engine) Sync(ctx context.Context, call Call, request SyncRequest) (Sync
 	defer j.end()
 	if j.checkout == j.project.Root {
 		go func() { _, _ = j.status() }() // the digest takes its result
+		go checkpoint.Prefetch(j.ctx, j.checkout)
 	}
 	go gitlog.Prefetch(j.ctx, j.project)
 	_, _ = j.ownedFiles() // while git works; the digest meets the same fault

@@ -25,28 +25,3 @@ func Ask(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	once, _ := memo.LoadOrStore(dir+"\x00"+strings.Join(args, "\x00"), sync.OnceValues(ask))
 	return once.(func() ([]byte, error))()
 }
-
-// Answers holds git's output by the question that was given to Ask.
-type Answers map[string][]byte
-
-// Record returns the answers that work gets from Ask, without the failures.
-func Record(ctx context.Context, work func(context.Context)) Answers {
-	ctx = Remembering(ctx)
-	work(ctx)
-	answers := Answers{}
-	for question, once := range ctx.Value(memoKey{}).(*sync.Map).Range {
-		if out, err := once.(func() ([]byte, error))(); err == nil {
-			answers[question.(string)] = out
-		}
-	}
-	return answers
-}
-
-// Recall has a context that remembers give these answers, which must still be true.
-func Recall(ctx context.Context, answers Answers) {
-	if memo, ok := ctx.Value(memoKey{}).(*sync.Map); ok {
-		for question, out := range answers {
-			memo.Store(question, func() ([]byte, error) { return out, nil })
-		}
-	}
-}
