@@ -48,6 +48,7 @@ var programs = []program{
 		"def fNAME(a, b={1: ')'}):  # why\n        \"\"\"Does NAME.\"\"\"\nBODY\n# trailing",
 		"class CNAME(Base):\n    x = Column('a')\n    @app.get('/a')\n    async def m(\n        self,\n    ) -> None:\nBODY",
 		"if x:\n    def gNAME():\nBODY\nfrom ..aNAME.b import (b,\n c)\nfrom . import d\nfrom __future__ import e",
+		"def kNAME():\n    from .mNAME import(x)\n    return x",
 		"def hNAME():\n    import mNAME\n    def inner():\nBODY\n    return inner",
 	}, []string{
 		"x = \"\"\"\ndef fake():\n    ' \\\"\"\"\n\"\"\"", `x = r'\'(' + "#" + '''"'''`, "x = [\n1,  # ]\n]", "x = 1 + \\\n2", "# it's (\n", `x = f"{y['a']}{{"`,

@@ -71,7 +71,7 @@ func skimPython(s *skimmer) {
 		case s.ahead("from "):
 			s.foldModuleName()
 		}
-		if s.code('\n'); strings.Contains(s.source[start:s.at], "import ") {
+		if s.code('\n'); strings.Contains(s.source[start:s.at], "import") {
 			s.loads = append(s.loads, start)
 		}
 		end = len(strings.TrimRight(s.source[:s.at], "\r\n"))
