@@ -57,10 +57,11 @@ and is not read in again. The agents' own transcripts are left as they are.`,
 
 func (a *app) confirmForget(cmd *cobra.Command, request engine.ForgetRequest) error {
 	found, err := ask(cmd, a.preview(), engine.Forget, request)
-	switch {
-	case err != nil || found.Events == 0 && !changedAny(found.Written):
+	if err != nil || found.Events == 0 && !changedAny(found.Written) {
 		return err
-	case found.Events == 0:
+	}
+	a.preview().printWrites(found.Written)
+	if found.Events == 0 {
 		return a.confirm("No event matches. Take the text out of the vault? This cannot be undone.")
 	}
 	return a.confirm("Forget " + describeForgotten(found) + "? This cannot be undone.")

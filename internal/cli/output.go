@@ -103,7 +103,7 @@ func (a *app) printWrites(written engine.Written) {
 		}
 	}
 	for _, file := range written.Kept {
-		a.printf("  %s: kept, as someone else wrote or changed it; check it yourself\n", a.short(file))
+		a.printf("  %s: kept; check it yourself\n", a.short(file))
 	}
 }
 

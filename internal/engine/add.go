@@ -85,6 +85,9 @@ func (e *Engine) Add(ctx context.Context, call Call, request AddRequest) (AddRes
 	if result.Already && formerName != j.project.Name {
 		j.warn(j.leaveName(formerName))
 	}
+	if request.Private != nil && *request.Private {
+		j.warn(j.leaveApproved("add --private"))
+	}
 	if j.project.Private {
 		j.keepLogsNaming()
 		j.warnOfAbsentVault()

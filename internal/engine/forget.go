@@ -67,7 +67,7 @@ func (e *Engine) Forget(ctx context.Context, call Call, request ForgetRequest) (
 	j, _ := e.newJob(ctx, call) // it can do without the settings
 	j.warnOfAbsentVault()
 	if request.ByTextAlone() {
-		j.warn(j.withdrawText(request.Selection))
+		j.warn(j.withdrawText(request.Selection, projects))
 	}
 	result.include(j.written())
 	if call.DryRun {
@@ -91,7 +91,7 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 		j.catchUp()
 	}
 	var earliest time.Time
-	gone := &forgotten{Selection: selection, keys: map[string]bool{}, days: map[string]time.Time{}}
+	gone := newForgotten(selection)
 	matches, zone := selection.Matcher(), e.clock().Location()
 	ids, err := idsOf(e.store.Trace(p.ID), event.Query{Since: selection.Since, Until: selection.Until}, func(e *event.Event) bool {
 		match := matches(e)
@@ -107,7 +107,7 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 	if err == nil && !call.DryRun {
 		earliest, err = e.beginForgetting(p.ID, earliest)
 	}
-	if err != nil || earliest.IsZero() && selection.Text != "" {
+	if err != nil {
 		return err
 	}
 	reachable := j != nil
@@ -117,8 +117,15 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 		defer e.lockProject(p.ID).Unlock()
 	}
 	j.unasked = true
+	if earliest.IsZero() && selection.Text != "" { // no event holds it, but a note made from a file may
+		if selection.ByTextAlone() {
+			j.warn(j.withdrawResidue(selection))
+		}
+		result.include(j.written())
+		return nil
+	}
 	// These come first, since after a kill only the events could tell what to take back.
-	j.warn(j.withdrawCandidates(gone))
+	j.warn(j.withdrawCandidates(gone, project.Set{p}))
 	if !earliest.IsZero() && !selection.ByTextAlone() {
 		j.warn(j.withdrawSummaries(gone))
 	}
@@ -140,7 +147,7 @@ func (e *Engine) forgetIn(ctx context.Context, call Call, p project.Project, sel
 	}
 	j.warn(j.withdrawResidue(selection))
 	result.include(j.written())
-	rewritten := map[string]bool{}
+	rewritten := gone.approved
 	for _, write := range j.writes.Changed() {
 		rewritten[write.Target.Path] = true
 	}

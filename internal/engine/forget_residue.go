@@ -56,6 +56,12 @@ type forgotten struct {
 	keys  map[string]bool      // of the notes, commits, sessions and days that entries may stand for
 	days  map[string]time.Time // by date
 	notes []notes.Note
+	// approved holds the paths of the approved notes that go with them, and of their index.
+	approved map[string]bool
+}
+
+func newForgotten(selection forget.Selection) *forgotten {
+	return &forgotten{Selection: selection, keys: map[string]bool{}, days: map[string]time.Time{}, approved: map[string]bool{}}
 }
 
 func (f *forgotten) add(e *event.Event, zone *time.Location) {
@@ -111,10 +117,10 @@ func (j *job) withdrawSummaries(f *forgotten) (err error) {
 }
 
 // withdrawCandidates drops the candidates that the forgotten events put forward, and their notes.
-func (j *job) withdrawCandidates(f *forgotten) error {
+func (j *job) withdrawCandidates(f *forgotten, in project.Set) error {
 	noted, residue := review.Stating(f.notes), f.Residue()
 	candidates, err := j.storedCandidates(func(c review.Candidate) bool {
-		if f.ByTextAlone() && slices.ContainsFunc([]string{c.Title, c.Text, c.Why, c.How, c.Path}, residue) {
+		if f.ByTextAlone() && holdsText(c, residue, in) {
 			return c.Verdict == review.Approved // the others are masked
 		}
 		inSpan := f.Session == "" && f.Text == "" && !c.Time.Before(f.Since) && (f.Until.IsZero() || !c.Time.After(f.Until))
@@ -125,12 +131,19 @@ func (j *job) withdrawCandidates(f *forgotten) error {
 	}
 	gone := map[string][]byte{}
 	for _, c := range candidates {
-		gone[candidateKeys+c.ID] = nil
+		if gone[candidateKeys+c.ID] = nil; c.Path != "" {
+			f.approved[c.Path], f.approved[vault.KnowledgeIndex] = true, true
+		}
 	}
 	if err := j.store.Table(decisionsTable).Write(gone); err != nil || f.ByTextAlone() {
 		return err
 	}
 	return j.reopen(candidates)
+}
+
+// holdsText is never true of a candidate that only other projects put forward.
+func holdsText(c review.Candidate, residue func(string) bool, in project.Set) bool {
+	return (len(c.Projects) == 0 || slices.ContainsFunc(in, c.From)) && slices.ContainsFunc([]string{c.Title, c.Text, c.Why, c.How, c.First}, residue)
 }
 
 // withdrawResidue takes back what no pass rewrites: the log rows, entries and
@@ -148,11 +161,13 @@ func (j *job) withdrawResidue(selection forget.Selection) error {
 
 // withdrawText takes a text out of what we wrote in the vault about no one
 // project, and names the notes that still hold it.
-func (j *job) withdrawText(selection forget.Selection) error {
+func (j *job) withdrawText(selection forget.Selection, in project.Set) error {
 	residue := selection.Residue()
-	err := errors.Join(j.withdrawCandidates(&forgotten{Selection: selection}), j.takeBack("forget", "", func(item writer.Item) bool {
+	err := j.withdrawCandidates(newForgotten(selection), in)
+	staying, unread := j.storedCandidates(func(c review.Candidate) bool { return c.Verdict == review.Approved && !holdsText(c, residue, in) })
+	err = errors.Join(err, unread, j.takeBack("forget", "", func(item writer.Item) bool {
 		// A whole note may be the only copy of a braindump or a source.
-		return item.Target.Place == writer.Vault && (item.Key != "" || item.Target.Path == vault.LintReport) && residue(item.Text)
+		return item.Target.Place == writer.Vault && (item.Key != "" || item.Target.Path == vault.LintReport) && residue(item.Text) && !isAbout(item, staying)
 	}))
 	j.keepNotes("", func(path, text string) bool { return residue(path) || residue(text) })
 	return err
@@ -183,6 +198,10 @@ func (e *Engine) eraseTraces(projects project.Set, selection forget.Selection) e
 func (e *Engine) scrubDecisions(projects project.Set, selection forget.Selection) error {
 	decisions, changes, pattern := e.store.Table(decisionsTable), map[string][]byte{}, selection.Pattern()
 	err := decisions.Each("", func(key string, value []byte) bool {
+		var c review.Candidate
+		if strings.HasPrefix(key, candidateKeys) && json.Unmarshal(value, &c) == nil && !holdsText(c, selection.Residue(), projects) {
+			return true
+		}
 		owner, _, _ := strings.Cut(key, "/")
 		if _, selected := projects.ByID(owner); pattern != nil && (selected || strings.HasPrefix(key, vaultDecisions)) && !strings.HasSuffix(key, forgottenKey) {
 			changes[key] = forget.Scrub(value, pattern)

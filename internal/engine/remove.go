@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/brainsyncd/brainsyncd/internal/memory"
@@ -61,7 +62,8 @@ func (e *Engine) Remove(ctx context.Context, call Call, request RemoveRequest) (
 }
 
 func (j *job) purge() error {
-	err := j.leave("remove --purge", nil, append(j.leaveSharedPages(), j.leaveCurrentState(j.project.Name)...)...)
+	const label = "remove --purge"
+	err := errors.Join(j.takeBack(label, j.project.ID, nil, append(j.leaveSharedPages(), j.leaveCurrentState(j.project.Name)...)...), j.leaveApproved(label))
 	j.keepLogsNaming()
 	j.warnOfAbsentVault()
 	if err != nil || j.call.DryRun {
@@ -93,7 +95,7 @@ func (j *job) leaveVault() error {
 	}
 	const label = "add --private"
 	before := len(j.writes)
-	err := j.leave(label, func(item writer.Item) bool { return item.Target.Place == writer.Vault })
+	err := j.takeBack(label, j.project.ID, func(item writer.Item) bool { return item.Target.Place == writer.Vault })
 	// Only once, or we would fight a machine on which the project is not private.
 	if err == nil && len(j.writes[before:].Changed()) > 0 {
 		_, err = j.apply(label, j.leaveCurrentState(j.project.Name)...)
@@ -101,14 +103,21 @@ func (j *job) leaveVault() error {
 	return err
 }
 
-// leave takes back the project's text that only accepts, and the notes approved from it.
-func (j *job) leave(label string, only func(writer.Item) bool, also ...writer.Edit) error {
+// leaveApproved takes back the notes approved from the project, but for those
+// that a person reworded. Only a command may: a pass must not undo an approval.
+func (j *job) leaveApproved(label string) error {
 	approved, err := j.storedCandidates(func(c review.Candidate) bool { return c.Verdict == review.Approved && c.From(j.project) })
 	if err != nil {
 		return err
 	}
-	taken := errors.Join(j.takeBack(label, j.project.ID, only, also...), j.takeBackNotes(label, approved))
-	return errors.Join(taken, j.reopen(approved))
+	v := vault.Vault{Root: j.Vault(j.settings)}
+	approved = slices.DeleteFunc(approved, func(c review.Candidate) bool {
+		if c.Reworded && v.Has(c.Path) {
+			j.kept = append(j.kept, filepath.Join(v.Root, c.Path))
+		}
+		return c.Reworded
+	})
+	return errors.Join(j.takeBackNotes(label, approved), j.reopen(approved))
 }
 
 // leaveName takes back what would show a renamed project twice. Earlier days keep the name that it had.

@@ -35,10 +35,12 @@ func (j *job) takeBackNotes(label string, candidates []review.Candidate) error {
 	if len(candidates) == 0 {
 		return nil
 	}
-	return j.takeBack(label, "", func(item writer.Item) bool {
-		return item.Target.Place == writer.Vault && slices.ContainsFunc(candidates, func(c review.Candidate) bool {
-			return item.Target.Path == c.Path || slices.Contains(strings.Fields(item.Key), c.Path)
-		})
+	return j.takeBack(label, "", func(item writer.Item) bool { return isAbout(item, candidates) })
+}
+
+func isAbout(item writer.Item, candidates []review.Candidate) bool {
+	return item.Target.Place == writer.Vault && slices.ContainsFunc(candidates, func(c review.Candidate) bool {
+		return item.Target.Path == c.Path || slices.Contains(strings.Fields(item.Key), c.Path)
 	})
 }
 

@@ -81,5 +81,8 @@ func (e *Engine) Undo(ctx context.Context, call Call, request UndoRequest) (Undo
 	}
 	set := sets[0]
 	report, err := e.writer.Undo(ctx, set.ID, call.DryRun)
-	return UndoResult{set.ID, set.Time, set.Label, Written{Writes: report.Results}}, err
+	j, _ := e.newJob(ctx, call) // it can do without the settings
+	j.writes = report.Results
+	j.refreshBriefs()
+	return UndoResult{set.ID, set.Time, set.Label, j.written()}, err
 }

@@ -252,6 +252,7 @@ func (j *job) judge(v vault.Vault, c review.Candidate, wording review.Wording, r
 		}
 		return c, fmt.Errorf("%s is already approved; edit or delete %s", c.ID, c.Path)
 	}
+	c.Reworded = c.Reworded || wording.Over(c.Wording) != c.Wording
 	c.Wording, c.Verdict, c.Path = wording.Over(c.Wording), request.Verdict, ""
 	c.Conflicts = j.approved(v).DecisionsOn(c.Text)
 	if c.Verdict == review.Approved {

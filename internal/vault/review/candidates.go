@@ -73,6 +73,8 @@ type Candidate struct {
 
 	// First is the text as it was found, by which an edited candidate is known again.
 	First string `json:"first,omitempty"`
+	// Reworded says that a person changed the wording in review.
+	Reworded bool `json:"reworded,omitempty"`
 	// ProjectIDs are those of Projects when it was stored, which outlast a change of name.
 	ProjectIDs []string `json:"project_ids,omitempty"`
 	// Conflicts are the decisions in force on the same subject.
