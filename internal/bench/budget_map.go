@@ -41,7 +41,7 @@ func codeMap(b *bench) {
 		return
 	}
 	h.downAndUp(func(state string) {
-		costs := compare(3, changed, h.taskOf(ctags, "-R", "-f", filepath.Join(h.paths.Home, "tags")))
+		costs := compare(7, changed, h.taskOf(ctags, "-R", "-f", filepath.Join(h.paths.Home, "tags")))
 		b.ratio("after one changed file, "+state, millis(costs[0].wall), "ctags", millis(costs[1].wall), 0.1)
 	})
 }

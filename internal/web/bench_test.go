@@ -66,12 +66,22 @@ func history(seed uint64, size int) []event.Event {
 }
 
 // BenchmarkViews compares each view at 10k events in 5 projects and at 1M in
-// 50. "page" runs from navigation until the view is laid out; "request" is the
-// view's own request alone. The two sizes take turns. The fastest tenth is
-// reported, which other load disturbs least. The budget is a ratio of 2.
+// 50. "page" runs from navigation until the view is laid out; "answer" until an
+// open page has the view's data; "request" is the same without a browser. The
+// two sizes take turns. The fastest tenth is reported, which other load
+// disturbs least. The budget is a ratio of 2.
 func BenchmarkViews(b *testing.B) {
 	sites := [2]populated{populate(b, 5, 10_000), populate(b, 50, 1_000_000)}
 	var pages [2]*page
+	open := func(i int, route string) {
+		if pages[i] == nil {
+			pages[i] = sites[i].window()
+		}
+		pages[i].open(strings.Replace(route, "ID", sites[i].id, 1))
+	}
+	timed := func(i int, script string) time.Duration {
+		return time.Duration(evaluate[float64](pages[i], script) * float64(time.Millisecond))
+	}
 	for _, view := range []struct{ name, route, shows, operation, request string }{
 		{"projects", "", "a.project-row", "projects", `{}`},
 		{"digest", "project/ID", ".digest .entries", "project?project=ID", `{}`},
@@ -92,18 +102,34 @@ func BenchmarkViews(b *testing.B) {
 				return time.Since(start)
 			})
 		})
+		b.Run(view.name+"/answer", func(b *testing.B) {
+			needBrowser(b)
+			open(0, view.route)
+			open(1, view.route)
+			compare(b, 3, 1, func(i int) time.Duration {
+				return timed(i, fmt.Sprintf(timeToAnswer, "api/"+strings.Replace(view.operation, "ID", sites[i].id, 1), view.request))
+			})
+		})
 		b.Run(view.name+"/page", func(b *testing.B) {
 			needBrowser(b)
 			compare(b, 1, 1, func(i int) time.Duration {
-				if pages[i] == nil {
-					pages[i] = sites[i].window()
-				}
-				pages[i].open(strings.Replace(view.route, "ID", sites[i].id, 1))
-				return time.Duration(evaluate[float64](pages[i], fmt.Sprintf(timeUntilShown, view.shows)) * float64(time.Millisecond))
+				open(i, view.route)
+				return timed(i, fmt.Sprintf(timeUntilShown, view.shows))
 			})
 		})
 	}
 }
+
+// The browser's clock is coarse, so this takes the mean of a few.
+const timeToAnswer = `(async () => {
+	const start = performance.now(), times = 5;
+	for (let n = 0; n < times; n++) {
+		const response = await fetch(%q, {method: "POST", body: %q});
+		if (!response.ok) throw new Error(await response.text());
+		await response.json();
+	}
+	return (performance.now() - start) / times;
+})()`
 
 const timeUntilShown = `new Promise((done) => {
 	const look = () => document.querySelector(%q)?.getBoundingClientRect() && done(performance.now());
