@@ -15,7 +15,7 @@ const module = "github.com/brainsyncd/brainsyncd/"
 var layers = [][]string{
 	{
 		"internal/event", "internal/config", "internal/project", "internal/git", "internal/markdown", "internal/redact",
-		"internal/lex", "internal/shell", "internal/statefile", "internal/version", "internal/testenv",
+		"internal/lex", "internal/parallel", "internal/shell", "internal/statefile", "internal/version", "internal/testenv",
 	},
 	{"internal/source", "internal/writer", "watch", "deploy"},
 	{"internal"},

@@ -23,6 +23,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/routes"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/syntax"
 	"github.com/brainsyncd/brainsyncd/internal/digest"
+	"github.com/brainsyncd/brainsyncd/internal/parallel"
 )
 
 type builder struct {
@@ -160,7 +161,7 @@ func (b *builder) linkFiles(ctx context.Context) error {
 	}
 	b.resolver = resolve.New(sources, b.listed, b.manifests, b.config)
 	b.Files = make([]File, len(b.entries))
-	err := inParallel(ctx, len(b.entries), func(i int) {
+	err := parallel.Each(ctx, len(b.entries), maxWorkers, func(i int) {
 		if e, f := &b.entries[i], &b.Files[i]; e.language != nil {
 			f.Imports, f.External = b.resolver.Imports(e.path)
 		}

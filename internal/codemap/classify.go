@@ -10,6 +10,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/facts"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/routes"
 	"github.com/brainsyncd/brainsyncd/internal/lex"
+	"github.com/brainsyncd/brainsyncd/internal/parallel"
 )
 
 // sharedBy is how many other folders must use a helper for it to count as shared.
@@ -30,7 +31,7 @@ func (b *builder) classify(ctx context.Context) error {
 		}
 	}
 	entryPoints := make([][]EntryPoint, len(b.Files))
-	err := inParallel(ctx, len(b.Files), func(i int) {
+	err := parallel.Each(ctx, len(b.Files), maxWorkers, func(i int) {
 		f, e := &b.Files[i], &b.entries[i]
 		switch {
 		case e.standing == testCode:

@@ -8,11 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -20,6 +18,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/flow"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/lang"
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/parallel"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
@@ -65,29 +64,6 @@ func choose(files []string, listed func(file string) bool) []entry {
 	return entries
 }
 
-// inParallel calls work with each index below n, unless ctx ends. A panic
-// becomes an error: in a worker it would end the daemon.
-func inParallel(ctx context.Context, n int, work func(i int)) error {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
-		workers.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					stop(fmt.Errorf("internal error in the code map: %v", cause))
-				}
-			}()
-			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
-				work(i)
-			}
-		})
-	}
-	workers.Wait()
-	return context.Cause(ctx)
-}
-
 // scan lists the entries, each with its facts: from the cache where the file
 // has not changed. It drops those that are gone, generated or no regular files.
 func (b *builder) scan(ctx context.Context) error {
@@ -100,7 +76,7 @@ func (b *builder) scan(ctx context.Context) error {
 	if loading.Wait(); err != nil || cacheErr != nil {
 		return errors.Join(err, cacheErr)
 	}
-	err = inParallel(ctx, len(b.entries), func(i int) {
+	err = parallel.Each(ctx, len(b.entries), maxWorkers, func(i int) {
 		e := &b.entries[i]
 		var regular bool
 		if e.info, regular = stampOf(b.root + "/" + e.path); !regular { // git also lists a tracked file that has been deleted

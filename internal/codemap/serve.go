@@ -18,6 +18,7 @@ import (
 	"github.com/brainsyncd/brainsyncd/internal/codemap/lang"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/models"
 	"github.com/brainsyncd/brainsyncd/internal/codemap/routes"
+	"github.com/brainsyncd/brainsyncd/internal/parallel"
 )
 
 // served is what running the sketches of one family of languages gave, and what it took.
@@ -82,7 +83,7 @@ func (b *builder) serveFamilies(ctx context.Context, all map[string]served, fami
 		return !slices.ContainsFunc(b.entries, func(e entry) bool { return e.takesPart(family) })
 	})
 	results, failures := make([]served, len(families)), make([]error, len(families))
-	err := inParallel(ctx, len(families), func(i int) {
+	err := parallel.Each(ctx, len(families), maxWorkers, func(i int) {
 		var known bool
 		if results[i], known = b.cache.last.Served[families[i]]; !known || results[i].Sum != b.inputSum(families[i], results[i]) {
 			results[i], failures[i] = b.run(families[i])

@@ -2,10 +2,12 @@ package search
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/brainsyncd/brainsyncd/internal/parallel"
 )
 
 // maxWorkers is low because each may have to build a segment.
@@ -79,16 +81,6 @@ func holders(sources []*source, word int) (docs int) {
 
 func inParallel(count int, work func(i int) error) error {
 	errs := make([]error, count)
-	share := func(first int) {
-		for i := first; i < count; i += maxWorkers {
-			errs[i] = work(i)
-		}
-	}
-	var others sync.WaitGroup
-	for first := 1; first < min(count, maxWorkers); first++ {
-		others.Go(func() { share(first) })
-	}
-	share(0)
-	others.Wait()
-	return cmp.Or(errs...)
+	err := parallel.Each(context.Background(), count, maxWorkers, func(i int) { errs[i] = work(i) })
+	return cmp.Or(err, cmp.Or(errs...))
 }

@@ -4,17 +4,17 @@ package lint
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/parallel"
 	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/vault"
 	"github.com/brainsyncd/brainsyncd/internal/vault/obsidian"
@@ -110,16 +110,9 @@ func Run(v vault.Vault, now time.Time) (Result, error) {
 
 // each visits the files on all cores.
 func (a *audit) each(visit func(file int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), 8) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(a.files); i = int(next.Add(1)) - 1 {
-				visit(i)
-			}
-		})
+	if err := parallel.Each(context.Background(), len(a.files), 8, visit); err != nil {
+		panic(err) // an error of Run's is only a warning, and half an audit must not be written as a report
 	}
-	workers.Wait()
 }
 
 func (a *audit) scan(file int) (wikilink.Note, error) {
