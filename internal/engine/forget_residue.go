@@ -197,9 +197,10 @@ func (e *Engine) eraseTraces(projects project.Set, selection forget.Selection) e
 // scrubDecisions masks a text in what the user decided about the projects and the vault.
 func (e *Engine) scrubDecisions(projects project.Set, selection forget.Selection) error {
 	decisions, changes, pattern := e.store.Table(decisionsTable), map[string][]byte{}, selection.Pattern()
+	residue := selection.Residue()
 	err := decisions.Each("", func(key string, value []byte) bool {
 		var c review.Candidate
-		if strings.HasPrefix(key, candidateKeys) && json.Unmarshal(value, &c) == nil && !holdsText(c, selection.Residue(), projects) {
+		if strings.HasPrefix(key, candidateKeys) && json.Unmarshal(value, &c) == nil && !holdsText(c, residue, projects) {
 			return true
 		}
 		owner, _, _ := strings.Cut(key, "/")

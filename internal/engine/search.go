@@ -93,13 +93,15 @@ func (e *Engine) Search(ctx context.Context, call Call, request SearchRequest) (
 
 // searchScope lists the projects to search, with their traces current.
 func (e *Engine) searchScope(ctx context.Context, call Call, all, typing bool) (project.Set, error) {
-	projects, err := e.Projects()
-	if !all || slices.ContainsFunc(projects, func(p project.Project) bool { return p.Private }) {
-		at, outside := e.registered(ctx, call.Dir)
+	var projects project.Set
+	var err error
+	if !all {
+		var at project.Location
+		at, err = e.registered(ctx, call.Dir)
+		projects = project.Set{at.Project}
+	} else if projects, err = e.Projects(); slices.ContainsFunc(projects, func(p project.Project) bool { return p.Private }) {
+		at, _ := e.registered(ctx, call.Dir) // outside any project, no private one is searched
 		projects = slices.DeleteFunc(projects, func(p project.Project) bool { return p.Private && p.ID != at.Project.ID })
-		if !all {
-			projects, err = project.Set{at.Project}, outside
-		}
 	}
 	if err == nil && !typing { // too slow for each key
 		e.readUnlessWatched(ctx, projects)

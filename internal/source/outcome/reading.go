@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/brainsyncd/brainsyncd/internal/redact"
-
 	"github.com/brainsyncd/brainsyncd/internal/lex"
+	"github.com/brainsyncd/brainsyncd/internal/redact"
 )
 
 const (
