@@ -125,7 +125,7 @@ func (l *projectLoop) react(ctx context.Context, n news) {
 }
 
 func (l *projectLoop) outOfDate() bool {
-	return l.settled != l.mark() || slices.ContainsFunc(l.outputs, engine.IsMissing)
+	return l.settled != l.mark() || slices.ContainsFunc(l.outputs, project.IsMissing)
 }
 
 func (l *projectLoop) rest() {

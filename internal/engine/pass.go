@@ -2,16 +2,14 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/memory"
+	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/projectdocs"
 	"github.com/brainsyncd/brainsyncd/internal/synapse/settings"
 )
@@ -105,13 +103,7 @@ func (j *job) mainOutputs() []string {
 	if folder, err := j.memoryFolder(); err == nil {
 		paths = append(paths, memory.BrainPaths(j.project, folder)...)
 	}
-	return slices.DeleteFunc(paths, IsMissing)
-}
-
-// IsMissing reports whether there is no file at a path.
-func IsMissing(path string) bool {
-	_, err := os.Lstat(path)
-	return errors.Is(err, fs.ErrNotExist)
+	return slices.DeleteFunc(paths, project.IsMissing)
 }
 
 // Daily runs the steps that concern no one project.

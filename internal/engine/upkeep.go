@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/event"
+	"github.com/brainsyncd/brainsyncd/internal/project"
 	"github.com/brainsyncd/brainsyncd/internal/source/transcript"
 )
 
@@ -67,7 +68,7 @@ func (j *job) retain() error {
 func (j *job) pruneCursors() error {
 	gone := map[string][]byte{}
 	err := j.store.Cursors().Each(transcript.CursorPrefix, func(key string, _ []byte) bool {
-		if IsMissing(strings.TrimPrefix(key, transcript.CursorPrefix)) {
+		if project.IsMissing(strings.TrimPrefix(key, transcript.CursorPrefix)) {
 			gone[key] = nil
 		}
 		return true

@@ -3,12 +3,12 @@ package writer
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
 // unifyGroups gives up every change to a group of which one file may not be changed.
@@ -126,7 +126,7 @@ func (r *run) findMissing(tree Target) (missing, mains []record) {
 		if rec.Hash == "" || rec.Undone != "" && rec.Main {
 			continue
 		}
-		if _, err := os.Lstat(rec.Target.Abs()); errors.Is(err, fs.ErrNotExist) && !markdown.HasStub(rec.Target.Abs()) {
+		if project.IsMissing(rec.Target.Abs()) && !markdown.HasStub(rec.Target.Abs()) {
 			missing = append(missing, rec)
 		} else if rec.Main {
 			mains = append(mains, rec)

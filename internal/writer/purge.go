@@ -3,13 +3,11 @@ package writer
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/brainsyncd/brainsyncd/internal/markdown"
+	"github.com/brainsyncd/brainsyncd/internal/project"
 )
 
 // Purge plans the removal of the files and parts about a project that are
@@ -44,7 +42,7 @@ func (w *Writer) Purge(projectID string, only func(Item) bool) (edits []Edit, ch
 		if rec.Key == "" && rec.Seed != "" {
 			edits = append(edits, Edit{rec.Target, removeIfOnly(rec.Seed, headings)})
 		}
-		if rec.Hash != "" && !intact[[2]string{rec.Target.Abs(), rec.Key}] && !isMissing(rec.Target) {
+		if rec.Hash != "" && !intact[[2]string{rec.Target.Abs(), rec.Key}] && !project.IsMissing(rec.Target.Abs()) {
 			changed = append(changed, rec.Target)
 		}
 	}
@@ -102,15 +100,10 @@ func (w *Writer) ForgetNames(match func(name string) bool) error {
 		for key, value := range r.ledger.all(prefix) {
 			rec := decode[record](r.ledger, value) // a hold has a target and a key too
 			rec.Target = w.relocated(rec.Target)
-			if match(rec.Target.Path) && isMissing(rec.Target) || rec.Key != "" && match(rec.Key) && !r.isIntact(rec) {
+			if match(rec.Target.Path) && project.IsMissing(rec.Target.Abs()) || rec.Key != "" && match(rec.Key) && !r.isIntact(rec) {
 				r.ledger.delete(key)
 			}
 		}
 	}
 	return r.ledger.flush()
-}
-
-func isMissing(t Target) bool {
-	_, err := os.Lstat(t.Abs())
-	return errors.Is(err, fs.ErrNotExist)
 }
